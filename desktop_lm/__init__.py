@@ -1,0 +1,7 @@
+"""Desktop LM: explore language models with no code and no network."""
+
+import os
+
+# Both libraries report usage by default, and read these before their first import.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"

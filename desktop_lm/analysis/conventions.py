@@ -1,0 +1,31 @@
+"""The conventions behind a result, in the words that go with it wherever it is shown."""
+
+import math
+from typing import Literal
+
+from desktop_lm.runtime.model import LanguageModel
+
+Unit = Literal["bits", "nats", "log10"]
+PER_BIT: dict[Unit, float] = {"bits": 1.0, "nats": math.log(2), "log10": math.log10(2)}
+
+
+def conventions(model: LanguageModel, unit: Unit = "bits", *, by_word: bool = True) -> str:
+    parts = [model.name, f"surprisal in {unit}", "CPU, float32", "start token on"]
+    if model.scope == "sentences":
+        parts.append("restarts at each sentence")
+    elif model.window:
+        parts.append(f"half-overlapping windows of {model.window:,} tokens")
+    if by_word and model.tokeniser.boundaries:
+        parts.append("words corrected for leading spaces")
+    return " · ".join(parts)
+
+
+def probability_text(bits: float) -> str:
+    """A probability from its surprisal, however small: 0.25, 3.1e-07, 2.0e-4000."""
+    if math.isnan(bits):
+        return ""
+    if bits < 13:
+        return f"{2**-bits:.3g}"
+    exponent, fraction = divmod(-bits * PER_BIT["log10"], 1)
+    mantissa, _, carry = f"{10**fraction:.1e}".partition("e")
+    return f"{mantissa}e{int(exponent) + int(carry):03d}"

@@ -1,0 +1,98 @@
+"""Scoring whole files, a part at a time, so that memory does not grow with the results."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from desktop_lm.analysis import reports
+from desktop_lm.analysis.conventions import Unit
+from desktop_lm.analysis.reading import Level, Reading, Totals
+from desktop_lm.analysis.scoring import score
+from desktop_lm.errors import UserError
+from desktop_lm.jobs import Job, Progress
+from desktop_lm.runtime.model import LanguageModel
+from desktop_lm.text.books import Book, as_book
+from desktop_lm.text.files import read_text
+from desktop_lm.text.segments import line_starts
+from desktop_lm.text.tables import Columns
+from desktop_lm.text.tokens import Split
+
+By = Literal["word", "token", "line"]
+
+
+@dataclass(frozen=True)
+class Request:
+    by: By = "word"
+    running_text: bool = False
+    """Read the file as one book, and not each line as a text of its own."""
+    unit: Unit = "bits"
+    with_end: bool = False
+    """Count the end token in a line's score."""
+
+
+def read_book(path: Path, split: Split) -> Book:
+    """A file as running text. Characters keep their line breaks, and so do tokenised sentences."""
+    return as_book(read_text(path), join_lines=split in ("words", "bpe"))
+
+
+def perplexity_of_file(model: LanguageModel, path: Path, job: Job) -> Totals:
+    text = read_book(path, model.tokeniser.split).text
+    parts = _readings(model, text, job, lines_apart=False, details=False)
+    totals = sum((reading.totals for _, reading in parts), Totals())
+    if not totals.tokens:
+        raise UserError(f"There are no words in {path.name}.")
+    return totals
+
+
+def score_file(model: LanguageModel, path: Path, request: Request, job: Job) -> Iterator[Columns]:
+    if request.running_text:
+        book = read_book(path, model.tokeniser.split)
+    else:
+        book = as_lines(read_text(path).split("\n"))
+    if not book.text.strip():
+        raise UserError(f"There are no words in {path.name}.")
+    return score_book(model, book, request, job)
+
+
+def as_lines(texts: list[str]) -> Book:
+    """Texts, one a line, without the stray spaces that would change their scores."""
+    joined = "\n".join(text.strip().replace("\n", " ") for text in texts)
+    return Book(joined, line_starts(joined), 1)
+
+
+def score_book(model: LanguageModel, book: Book, request: Request, job: Job) -> Iterator[Columns]:
+    by_line = request.by == "line"
+    lines_apart = not request.running_text
+    for at, reading in _readings(model, book.text, job, lines_apart=lines_apart, details=not by_line):
+        if by_line:
+            starts = line_starts(reading.text)
+            spans = np.column_stack([starts, np.append(starts[1:] - 1, len(reading.text))])
+            spans = spans[spans[:, 1] > spans[:, 0]]
+            columns: Columns = {"text": reading.strings(spans)}
+            columns |= reports.text_columns(reading, spans, request.unit, with_end=request.with_end)
+        else:
+            level: Level = "words" if request.by == "word" else "pieces"
+            spans = reading.units(level).spans
+            columns = reports.unit_columns(reading, level, request.unit)
+        # A piece may begin with the space that took the place of a line break.
+        places = spans[:, 1] - 1 if request.by == "token" else spans[:, 0]
+        yield {"line": book.lines_at(at + places)} | columns
+
+
+def _readings(
+    model: LanguageModel, text: str, job: Job, *, lines_apart: bool, details: bool
+) -> Iterator[tuple[int, Reading]]:
+    """Readings of whole lines with their offsets; just one if context carries across lines."""
+    size = 8 * model.stride if lines_apart or model.scope == "sentences" else len(text)
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + size) + 1 or len(text)
+
+        def report(part: Progress, start: int = start, end: int = end) -> None:
+            job.progress(part.message, start + (end - start) * part.done / part.total, len(text))
+
+        yield start, score(model, text[start:end], Job(report), lines_apart=lines_apart, details=details)
+        start = end

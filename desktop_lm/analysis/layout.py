@@ -1,0 +1,75 @@
+"""A text as a model takes it: its tokens in sequences, and what each token can see."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from desktop_lm.arrays import Bools, Ints, Spans, count_since, ranges
+from desktop_lm.runtime.model import LanguageModel, Passages
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A sequence is a sentence or a whole text. Its start token is implied; its end is listed."""
+
+    text: str
+    ids: Ints
+    spans: Spans
+    """An end token has no width."""
+    is_end: Bools
+    depth: Ints
+    """The number of tokens before this one in its sequence."""
+
+
+def lay_out(model: LanguageModel, text: str, *, lines_apart: bool = False) -> Layout:
+    tokeniser = model.tokeniser
+    tokens = tokeniser.encode_lines(text) if lines_apart else tokeniser.encode(text)
+    ends = np.append(np.flatnonzero(tokens.opens), len(tokens.ids))[1:]
+    is_end = np.insert(np.zeros(len(tokens.ids), bool), ends, True)
+    # Each end token copies the row before it, and then gets its own id and span.
+    rows = np.cumsum(~is_end) - 1
+    ids, spans = tokens.ids[rows], tokens.spans.take(rows, axis=0)
+    ids[is_end] = tokeniser.end
+    spans[is_end, 0] = spans[is_end, 1]
+    return Layout(text, ids, spans, is_end, count_since(np.roll(is_end, 1)))
+
+
+def first_visible(model: LanguageModel, layout: Layout, tokens: Ints) -> Ints:
+    """The earliest token in the context of each of `tokens`.
+
+    A sequence longer than the model's window is read in windows that overlap by half.
+    """
+    depth = layout.depth[tokens]
+    if model.window is None:
+        return tokens - depth
+    half = model.window // 2
+    excess = np.maximum(depth - (model.window - 1), 0)  # one place is the start token's
+    first: Ints = tokens - depth + half * -(-excess // half)
+    return first
+
+
+def passages(
+    model: LanguageModel, layout: Layout, origins: Ints, firsts: Ints, ends: Ints
+) -> Passages:
+    """Passages that score tokens `firsts` to `ends`, given the tokens from `origins` on."""
+    if model.reach is not None:
+        origins = np.maximum(origins, firsts - model.reach - 1)
+    started = layout.depth[origins] == 0
+    origins = origins - started  # makes room for the start token
+    rows, lengths = ranges(origins, ends), ends - origins
+    ids, depth = layout.ids[rows], rows - np.repeat(origins, lengths)
+    ids[np.flatnonzero(depth == 0)[started]] = model.tokeniser.start
+    return Passages(ids, depth, rows >= np.repeat(firsts, lengths))
+
+
+def passages_for(model: LanguageModel, layout: Layout, first: int, end: int) -> Passages:
+    """Passages that score a range of tokens, each in its proper context."""
+    origins = first_visible(model, layout, np.arange(first, end))
+    changes = np.flatnonzero(np.diff(origins, prepend=-1))
+    firsts = first + changes
+    return passages(model, layout, origins[changes], firsts, np.append(firsts[1:], end))
+
+
+def context_of(model: LanguageModel, layout: Layout, token: int) -> Ints:
+    """The ids from which the model predicts a token."""
+    return passages_for(model, layout, token, token + 1).ids[:-1]

@@ -1,0 +1,164 @@
+"""A model's reading of a text: its token scores, gathered into words, pieces and totals."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from desktop_lm.analysis.alignment import NO_TERM, Alignment, align_pieces, align_words
+from desktop_lm.analysis.layout import Layout
+from desktop_lm.arrays import Bools, Floats, Ints, Spans, sum_ranges
+from desktop_lm.runtime.model import LanguageModel, Scores, unscored
+
+Level = Literal["words", "pieces"]
+
+
+@dataclass(frozen=True)
+class Units:
+    """The words or the pieces of a text, with their numbers: in bits, and NaN until scored."""
+
+    spans: Spans
+    first: Ints
+    end: Ints
+    surprisal: Floats
+    surprisal_raw: Floats
+    entropy: Floats
+    rank: Floats
+    unknown: Bools
+
+    def __len__(self) -> int:
+        return len(self.spans)
+
+    def at(self, offset: int) -> int | None:
+        """The unit that holds an offset, or ends at it."""
+        index = int(np.searchsorted(self.spans[:, 0], offset, side="right")) - 1
+        return index if index >= 0 and offset <= self.spans[index, 1] else None
+
+
+@dataclass(frozen=True)
+class Totals:
+    words: int = 0
+    tokens: int = 0
+    unknown: int = 0
+    size_in_bytes: int = 0
+    surprisal: float = 0
+    """The raw sum over all tokens but the ends of sentences."""
+    sentence_ends: int = 0
+    end_surprisal: float = 0
+
+    def __add__(self, other: "Totals") -> "Totals":
+        return Totals(**{key: value + vars(other)[key] for key, value in vars(self).items()})
+
+    def bits_per(self, count: int) -> float:
+        return (self.surprisal + self.end_surprisal) / count if count else np.nan
+
+    @property
+    def perplexity_per_token(self) -> float:
+        return _power_of_two(self.bits_per(self.tokens + self.sentence_ends))
+
+    @property
+    def perplexity_per_word(self) -> float:
+        return _power_of_two(self.bits_per(self.words))
+
+    @property
+    def bits_per_byte(self) -> float:
+        return self.bits_per(self.size_in_bytes)
+
+    @property
+    def unknown_rate(self) -> float:
+        return self.unknown / self.tokens if self.tokens else np.nan
+
+
+class Reading:
+    def __init__(
+        self,
+        model: LanguageModel,
+        layout: Layout,
+        scores: Scores,
+        alignments: dict[Level, Alignment] | None = None,
+    ) -> None:
+        """Readings of one layout may share `alignments`, which fills as they are needed."""
+        self.model, self.layout, self.scores, self.text = model, layout, scores, layout.text
+        self._alignments = {} if alignments is None else alignments
+
+    @cached_property
+    def words(self) -> Units:
+        return self._units(self.alignment("words"))
+
+    @cached_property
+    def pieces(self) -> Units:
+        return self._units(self.alignment("pieces"))
+
+    def units(self, level: Level) -> Units:
+        return self.words if level == "words" else self.pieces
+
+    def alignment(self, level: Level) -> Alignment:
+        if level not in self._alignments:
+            self._alignments[level] = (
+                align_words(self.layout, self.model.tokeniser.boundaries)
+                if level == "words"
+                else align_pieces(self.layout)
+            )
+        return self._alignments[level]
+
+    def strings(self, spans: Spans) -> list[str]:
+        return [self.text[start:end] for start, end in spans.tolist()]
+
+    @cached_property
+    def is_complete(self) -> bool:
+        return not np.isnan(self.scores["surprisal"]).any()
+
+    @cached_property
+    def token_surprisal(self) -> Floats:
+        """By token, with 0 for end tokens, so that a sum over a range leaves them out."""
+        return np.where(self.layout.is_end, 0, self.scores["surprisal"]).astype(np.float64)
+
+    @cached_property
+    def token_unknown(self) -> Bools:
+        unknown: Bools = self.layout.ids == self.model.tokeniser.unknown
+        return unknown
+
+    @cached_property
+    def totals(self) -> Totals:
+        """Only a sentence model has sentence ends; a stream just stops."""
+        is_end = self.layout.is_end
+        ends = self.scores["surprisal"][is_end & (self.model.scope == "sentences")]
+        words = self.alignment("words")
+        return Totals(
+            words=int(np.count_nonzero(words.end > words.first)),
+            tokens=int(np.count_nonzero(~is_end)),
+            unknown=int(np.count_nonzero(self.token_unknown)),
+            size_in_bytes=len(self.text.encode()),
+            surprisal=float(self.token_surprisal.sum()),
+            sentence_ends=len(ends),
+            end_surprisal=float(ends.sum(dtype=np.float64)),
+        )
+
+    def _units(self, alignment: Alignment) -> Units:
+        first, end = alignment.first, alignment.end
+        scores = self.scores if len(self.scores) else unscored(1)
+        raw = sum_ranges(self.token_surprisal, first, end)
+        boundary = scores["boundary"]
+        surprisal = corrected(raw, boundary, first, end, alignment.before, alignment.after)
+        entropy, rank = (np.where(end > first, scores[key][first], np.nan) for key in ("entropy", "rank"))
+        unknown = sum_ranges(self.token_unknown, first, end) > 0
+        return Units(alignment.spans, first, end, surprisal, raw, entropy, rank, unknown)
+
+
+def corrected(raw: Floats, boundary: Floats, first: Ints, end: Ints, before: Ints, after: Ints) -> Floats:
+    """P(word) = P(pieces) B(after) / B(before) (Pimentel and Meister 2024).
+
+    A leading space belongs to a word's first piece, but it really says that the word before is
+    over. The correction hands its probability back to that word.
+    """
+    if (before == NO_TERM).all() and (after == NO_TERM).all():
+        return raw
+    divisor = np.where(before == NO_TERM, 1, boundary[first, before])
+    factor = np.where(after == NO_TERM, 1, boundary[end, after])
+    surprisal: Floats = np.maximum(raw + np.log2(divisor) - np.log2(factor), 0)
+    return surprisal
+
+
+def _power_of_two(bits: float) -> float:
+    return np.inf if bits > 1000 else float(2**bits)

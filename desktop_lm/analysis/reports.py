@@ -1,0 +1,80 @@
+"""Readings as tables, for the commands and the window's exports alike."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from desktop_lm.analysis.comparison import compare
+from desktop_lm.analysis.conventions import PER_BIT, Unit
+from desktop_lm.analysis.reading import Level, Reading, Totals, Units
+from desktop_lm.arrays import Spans, sum_ranges
+from desktop_lm.text.tables import Columns
+from desktop_lm.text.tokens import visible
+
+
+def unit_columns(reading: Reading, level: Level, unit: Unit, units: Units | None = None) -> Columns:
+    """A row for each word or piece."""
+    units = reading.units(level) if units is None else units
+    strings, scale = reading.strings(units.spans), PER_BIT[unit]
+    if level == "pieces":
+        return {
+            "token": list(map(visible, strings)),
+            "surprisal": units.surprisal * scale,
+            "unknown": units.unknown,
+            "entropy": units.entropy * scale,
+            "rank": whole_numbers(units.rank),
+        }
+    return {
+        "word": strings,
+        "surprisal": units.surprisal * scale,
+        "surprisal_raw": units.surprisal_raw * scale,
+        "unknown": units.unknown,
+        "entropy": units.entropy * scale,
+        "first_piece_rank": whole_numbers(units.rank),
+        "pieces": units.end - units.first,
+    }
+
+
+def comparison_columns(readings: Sequence[Reading], level: Level, unit: Unit) -> list[Columns]:
+    """Model after model, in the long form that R and pandas like."""
+    all_units = compare(readings).words if level == "words" else [each.pieces for each in readings]
+    return [
+        {"model": [reading.model.name] * len(units), "position": np.arange(1, len(units) + 1)}
+        | unit_columns(reading, level, unit, units)
+        for reading, units in zip(readings, all_units, strict=True)
+    ]
+
+
+def text_columns(reading: Reading, spans: Spans, unit: Unit, *, with_end: bool) -> Columns:
+    """A row for each of several texts in one reading: the raw sum of its tokens."""
+    layout = reading.layout
+    first = np.searchsorted(layout.spans[:, 0], spans[:, 0], side="left")
+    end = np.searchsorted(layout.spans[:, 0], spans[:, 1], side="right")
+    by_token = reading.scores["surprisal"] if with_end else reading.token_surprisal
+    word_starts = reading.alignment("words").spans[:, 0]
+    return {
+        "surprisal": sum_ranges(by_token, first, end) * PER_BIT[unit],
+        "words": np.diff(np.searchsorted(word_starts, spans))[:, 0],
+        "unknown": whole_numbers(sum_ranges(reading.token_unknown, first, end)),
+    }
+
+
+def region_columns(reading: Reading, spans: Spans, unit: Unit) -> Columns:
+    """A row for each region of one text: the sum of the words that begin in it."""
+    words = reading.words
+    first, end = np.searchsorted(words.spans[:, 0], spans).T
+    return {
+        "surprisal": sum_ranges(words.surprisal, first, end) * PER_BIT[unit],
+        "surprisal_raw": sum_ranges(words.surprisal_raw, first, end) * PER_BIT[unit],
+        "unknown": whole_numbers(sum_ranges(words.unknown, first, end)),
+    }
+
+
+def totals_columns(totals: Totals) -> Columns:
+    names = "perplexity_per_token perplexity_per_word bits_per_byte unknown_rate tokens words"
+    return {name: [getattr(totals, name)] for name in (*names.split(), "sentence_ends")}
+
+
+def whole_numbers(values: np.ndarray) -> list[int | None]:
+    numbers: list[int | None] = np.where(np.isnan(values), None, np.nan_to_num(values).astype(int)).tolist()
+    return numbers

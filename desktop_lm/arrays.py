@@ -1,0 +1,34 @@
+"""Names for the NumPy arrays that every layer passes around, and index arithmetic on them."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+Bools = NDArray[np.bool_]
+Spans = Ints
+"""Shape (n, 2): start and end offsets into a text, in code points, the end excluded."""
+
+
+def ranges(starts: Ints, ends: Ints) -> Ints:
+    """`range(start, end)` for every pair, joined into one array."""
+    lengths = ends.astype(np.int64) - starts
+    before = np.cumsum(lengths) - lengths
+    indices: Ints = np.arange(lengths.sum()) + np.repeat(starts - before, lengths)
+    return indices
+
+
+def count_since(marks: Bools) -> Ints:
+    """How far each place is from the latest mark: 0 on a mark, 1 after it, and so on."""
+    places = np.arange(len(marks))
+    distances: Ints = places - np.maximum.accumulate(np.where(marks, places, 0))
+    return distances
+
+
+def sum_ranges(values: Floats | Bools, starts: Ints, ends: Ints) -> Floats:
+    """`values[start:end].sum()` for every pair; NaN if the range is empty or holds a NaN."""
+    padded = np.append(values, 0).astype(np.float64)  # an end may lie just past the last value
+    sums = np.add.reduceat(padded, np.column_stack([starts, ends]).ravel())[::2]
+    return np.where(ends > starts, sums, np.nan)

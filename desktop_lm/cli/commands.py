@@ -1,0 +1,188 @@
+"""The commands. Each only reads its arguments, calls the Python API and prints."""
+
+import io
+import os
+import secrets
+import sys
+from importlib import metadata
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from desktop_lm.analysis import generation
+from desktop_lm.analysis.conventions import Unit, conventions
+from desktop_lm.analysis.files import By, Request, perplexity_of_file, score_file
+from desktop_lm.analysis.reports import totals_columns
+from desktop_lm.analysis.sampling import Sampling
+from desktop_lm.analysis.sheets import score_sheet
+from desktop_lm.cli.terminal import check_output, deliver, notice, progress_bar
+from desktop_lm.errors import UserError, explain
+from desktop_lm.library import shelf
+from desktop_lm.library.export import export_model
+from desktop_lm.text.sheets import TABLES, read_sheet
+from desktop_lm.text.tables import Columns
+from desktop_lm.text.tokens import Split
+from desktop_lm.training.add import add
+from desktop_lm.training.ngram import NgramRecipe, train_ngram
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None)
+train = typer.Typer(help="Train a model on your own texts.", rich_markup_mode=None)
+app.add_typer(train, name="train")
+
+Model = Annotated[str, typer.Argument(help="A name in the library, or a model folder.")]
+Output = Annotated[Path | None, typer.Option("--output", "-o", help="A .tsv, .csv or .xlsx file.")]
+
+
+@app.callback(invoke_without_command=True)
+def options(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
+    """Explore language models. With no command, the window opens."""
+    if version:
+        print(metadata.version("desktop-lm"))
+        raise typer.Exit
+
+
+@app.command("list")
+def list_models(output: Output = None) -> None:
+    """List the library."""
+    check_output(output)
+    deliver(map(_listing, shelf.entries()), output)
+
+
+@app.command("add")
+def add_model(
+    source: Annotated[str, typer.Argument(help="A hub id, a checkpoint folder or an archive.")],
+    name: Annotated[str | None, typer.Option(help="What to call it in the library.")] = None,
+) -> None:
+    """Add a model to the library."""
+    with progress_bar() as job:
+        entry = add(source, name, job)
+    deliver([_listing(entry)], None)
+
+
+@train.command()
+def ngram(
+    corpus: Annotated[list[Path], typer.Argument(help="Text files, or folders of .txt files.")],
+    name: Annotated[str, typer.Option(help="What to call it in the library.")],
+    order: Annotated[int, typer.Option(help="3 is a trigram model.")] = 3,
+    split: Annotated[Split, typer.Option(help="whitespace: a tokenised sentence a line.")] = "words",
+    lowercase: Annotated[bool, typer.Option("--lowercase", help="Ignore letter case.")] = False,
+    valid: Annotated[Path | None, typer.Option(help="A held-out text to measure it on.")] = None,
+) -> None:
+    """An n-gram model with interpolated modified Kneser-Ney smoothing."""
+    with progress_bar() as job:
+        entry = train_ngram(NgramRecipe(name, corpus, order, split, lowercase, valid), job)
+    facts = entry.manifest.describe() if entry.manifest else {}
+    for heading in ("Trained on", "Held-out perplexity", "Notes"):
+        if heading in facts:
+            notice(f"{heading}: {facts[heading]}")
+    deliver([_listing(entry)], None)
+
+
+@app.command()
+def score(
+    model: Model,
+    file: Annotated[Path, typer.Argument(help="A text file, or a table with a column of text.")],
+    by: Annotated[By | None, typer.Option(help="[default: word; for a table, line]")] = None,
+    running_text: Annotated[
+        bool, typer.Option("--running-text", help="Read one long text, not a text a line.")
+    ] = False,
+    column: Annotated[str | None, typer.Option(help="The column of a table to score.")] = None,
+    unit: Unit = "bits",
+    end: Annotated[bool, typer.Option("--end", help="Count the end token in a line.")] = False,
+    output: Output = None,
+) -> None:
+    """Give the surprisal of each word, token or line."""
+    check_output(output, file)
+    is_table = column is not None or file.suffix.lower() in TABLES
+    request = Request(by or ("line" if is_table else "word"), running_text, unit, end)
+    if end and request.by != "line":
+        raise UserError("--end adds the end token to a line's score, so it needs --by line.")
+    opened = shelf.load(model)
+    by_word = request.by == "word" or (is_table and running_text)
+    notes = conventions(opened, unit, by_word=by_word)
+    notes += " · running text" if running_text else " · each line a text"
+    notes += " · end token counted" if end else ""
+    with progress_bar() as job:
+        if is_table:
+            deliver(score_sheet(opened, read_sheet(file), column, request, job), output, notes)
+        else:
+            deliver(score_file(opened, file, request, job), output, notes)
+
+
+@app.command()
+def perplexity(model: Model, file: Path, output: Output = None) -> None:
+    """Measure a model on a text."""
+    check_output(output, file)
+    opened = shelf.load(model)
+    with progress_bar() as job:
+        totals = perplexity_of_file(opened, file, job)
+    notes = conventions(opened, by_word=False)
+    notes += " · sentence ends counted" if totals.sentence_ends else ""
+    if totals.unknown:
+        notes += (
+            f" · {totals.unknown_rate:.1%} of tokens unknown: do not rank this against a model "
+            "with another vocabulary, since a smaller one cheats"
+        )
+    deliver([totals_columns(totals)], output, notes)
+
+
+@app.command()
+def generate(
+    model: Model,
+    prompt: Annotated[str, typer.Argument(help="The text to continue.")] = "",
+    length: Annotated[int, typer.Option(help="How many tokens to add.")] = 50,
+    temperature: Annotated[float, typer.Option(help="0 is greedy.")] = 1.0,
+    top_k: Annotated[int, typer.Option(help="Choose among the k likeliest; 0 for all.")] = 0,
+    top_p: Annotated[float, typer.Option(help="Choose within this much probability.")] = 1.0,
+    beams: Annotated[int, typer.Option(help="More than 1 uses beam search.")] = 1,
+    samples: Annotated[int, typer.Option(help="How many texts to write.")] = 1,
+    seed: Annotated[int | None, typer.Option(help="Repeats a result.")] = None,
+) -> None:
+    """Write text: the prompt and its continuation."""
+    seed = secrets.randbelow(100_000) if seed is None else seed
+    sampling = Sampling(temperature, top_k, top_p, beams, seed)
+    opened = shelf.load(model)
+    with progress_bar() as job:
+        start = generation.begin(opened, prompt)
+        drafts = generation.generate(start, length, sampling, job, samples=samples)
+    print("\n\n".join(draft.text for draft in drafts))
+    notice(f"{opened.name} · {sampling.describe()}")
+
+
+@app.command()
+def export(model: Model, file: Path) -> None:
+    """Save a model as an archive (.dlm), or an n-gram model as ARPA (.arpa)."""
+    with progress_bar() as job:
+        export_model(shelf.find(model).folder, file, job)
+
+
+def _listing(entry: shelf.Entry) -> Columns:
+    manifest = entry.manifest
+    return {
+        "name": [entry.name],
+        "kind": [manifest.kind if manifest else "damaged"],
+        "tokens": [manifest and manifest.units],
+        "vocabulary": [manifest and manifest.tokeniser.size],
+        "source": [manifest.source if manifest else entry.problem],
+        "folder": [str(entry.folder)],
+    }
+
+
+def run(arguments: list[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        status = app(arguments, prog_name="desktop-lm", standalone_mode=False)
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (UserError, OSError, MemoryError) as error:
+        notice(f"desktop-lm: {explain(error)}")
+        return 2
+    except typer.TyperException as error:
+        notice(f"desktop-lm: {' '.join(error.format_message().split())}")
+        return 2
+    return int(status or 0)

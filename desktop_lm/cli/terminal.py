@@ -1,0 +1,48 @@
+"""How the commands talk: results on standard output, all else on standard error."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from desktop_lm.errors import UserError
+from desktop_lm.jobs import Job, Progress
+from desktop_lm.text.tables import Columns, check_table_name, print_table, save_table
+
+
+def notice(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Job]:
+    """A job that shows itself as a bar, if someone is watching."""
+    if not sys.stderr.isatty():
+        yield Job()
+        return
+    from tqdm import tqdm
+
+    with tqdm(total=1, leave=False, delay=0.5, miniters=0, bar_format="{l_bar}{bar}|") as bar:
+
+        def show(progress: Progress) -> None:
+            bar.set_description_str(progress.message + " ", refresh=False)
+            bar.update((progress.done / progress.total if progress.total else 0) - bar.n)
+
+        yield Job(show)
+
+
+def check_output(output: Path | None, source: Path | None = None) -> None:
+    """Before the work starts, so that none is lost."""
+    if output:
+        check_table_name(output)
+        if source and output.exists() and output.samefile(source):
+            raise UserError(f"{output.name} is the input. Choose another name for the output.")
+
+
+def deliver(parts: Iterable[Columns], output: Path | None, conventions: str = "") -> None:
+    if output:
+        save_table(parts, output, conventions)
+    else:
+        print_table(parts, sys.stdout)
+    if conventions:
+        notice(conventions)

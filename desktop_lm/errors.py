@@ -1,0 +1,18 @@
+"""Problems that the user can do something about."""
+
+
+class UserError(Exception):
+    """Says in one line what failed, why, and the remedy."""
+
+
+def explain(error: BaseException) -> str:
+    """One line for the user about any failure."""
+    if isinstance(error, UserError):
+        message = str(error)
+    elif isinstance(error, MemoryError):
+        message = "There is not enough memory for this. Close other programs, or use less text."
+    elif isinstance(error, OSError) and error.strerror:
+        message = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    else:
+        message = f"Unexpected {type(error).__name__}: {error}"
+    return " ".join(message.split())

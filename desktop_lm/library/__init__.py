@@ -1,0 +1,1 @@
+"""The model folder format, the user's library, and foreign formats."""

@@ -1,0 +1,76 @@
+"""A model as one file to share: a zip of its folder."""
+
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from desktop_lm.errors import UserError
+from desktop_lm.jobs import Job
+from desktop_lm.library import shelf
+from desktop_lm.library.folder import verify
+from desktop_lm.library.manifest import FILE, read_manifest
+from desktop_lm.places import replacing
+
+SUFFIX = ".dlm"
+_LARGEST_MANIFEST = 10_000_000
+
+Opener = Callable[[], IO[bytes]]
+
+
+def write_archive(folder: Path, path: Path, job: Job) -> None:
+    names = [FILE, *verify(folder).files]
+    # Weights hardly compress, so they are stored as they are.
+    with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
+        _copy(
+            [(partial((folder / name).open, "rb"), partial(archive.open, name, "w", force_zip64=True)) for name in names],
+            sum((folder / name).stat().st_size for name in names),
+            job,
+        )
+
+
+def unpack_archive(path: Path, target: Path, job: Job) -> None:
+    """Take out the manifest and just the files that it lists, wherever in the zip they stand."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = {PurePosixPath(info.filename).name: info for info in archive.infolist()}
+            if FILE not in members or members[FILE].file_size > _LARGEST_MANIFEST:
+                raise UserError(f"{path.name} is not a Desktop LM model: it has no {FILE}.")
+            (target / FILE).write_bytes(archive.read(members[FILE]))
+            sources = {name: partial(archive.open, info) for name, info in members.items()}
+            sizes = {name: info.file_size for name, info in members.items()}
+            _receive(path.name, sources, sizes, target, job)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise UserError(f"{path.name} is damaged ({error}). Get a fresh copy.") from error
+
+
+def copy_folder(folder: Path, target: Path, job: Job) -> None:
+    read_manifest(folder)
+    (target / FILE).write_bytes((folder / FILE).read_bytes())
+    paths = [path for path in folder.iterdir() if path.is_file()]
+    sources = {path.name: partial(path.open, "rb") for path in paths}
+    _receive(folder.name, sources, {path.name: path.stat().st_size for path in paths}, target, job)
+
+
+def _receive(
+    origin: str, sources: dict[str, Opener], sizes: dict[str, int], target: Path, job: Job
+) -> None:
+    listed = read_manifest(target, origin).files
+    for name, stored in listed.items():
+        if sizes.get(name) != stored.size or (target / name).resolve().parent != target.resolve():
+            raise UserError(f"{origin} is damaged: {name} is missing or cut short.")
+    total = sum(stored.size for stored in listed.values())
+    shelf.require_space(total)
+    _copy([(sources[name], partial((target / name).open, "wb")) for name in listed], total, job)
+    verify(target, thorough=True)
+
+
+def _copy(pairs: Iterable[tuple[Opener, Opener]], total: int, job: Job) -> None:
+    done = 0
+    for open_source, open_target in pairs:
+        with open_source() as source, open_target() as target:
+            while block := source.read(1 << 22):
+                done += target.write(block)
+                job.progress("Copying the model", done, total)

@@ -1,0 +1,125 @@
+"""manifest.json: what a model folder holds and where it came from."""
+
+from datetime import date
+from pathlib import Path
+
+import msgspec
+
+from desktop_lm.errors import UserError
+from desktop_lm.places import replacing
+from desktop_lm.runtime.model import Scope
+from desktop_lm.runtime.ngrams.model import NgramSettings
+from desktop_lm.runtime.transformer_settings import TransformerSettings
+from desktop_lm.text.tokens import Split
+
+FORMAT = 1
+FILE = "manifest.json"
+
+Settings = NgramSettings | TransformerSettings
+"""Every kind of model. Each can `describe` itself and `open` its folder."""
+
+
+class TokeniserSettings(msgspec.Struct, frozen=True, kw_only=True):
+    split: Split
+    size: int
+    start: int
+    end: int
+    lowercase: bool = False
+
+
+class Corpus(msgspec.Struct, frozen=True, kw_only=True):
+    files: list[str]
+    sha256: str
+    """Of the text as it was trained on, in UTF-8, file after file."""
+    tokens: int
+
+
+class Measurement(msgspec.Struct, frozen=True, kw_only=True):
+    text: str
+    perplexity_per_token: float
+    unknown_rate: float
+
+
+class StoredFile(msgspec.Struct, frozen=True):
+    size: int
+    crc32: int
+
+
+class Manifest(msgspec.Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+    name: str
+    settings: Settings
+    tokeniser: TokeniserSettings
+    scope: Scope
+    source: str = ""
+    revision: str = ""
+    licence: str = ""
+    created: date = msgspec.field(default_factory=date.today)
+    seed: int | None = None
+    corpus: Corpus | None = None
+    held_out: Measurement | None = None
+    notes: list[str] = []
+    files: dict[str, StoredFile] = {}
+
+    @property
+    def kind(self) -> str:
+        return str(self.settings.__struct_config__.tag)
+
+    @property
+    def units(self) -> str:
+        return {"bpe": "subwords", "chars": "characters"}.get(self.tokeniser.split, "words")
+
+    def describe(self) -> dict[str, str]:
+        """Everything worth telling a user, by heading."""
+        case = ", lower-cased" if self.tokeniser.lowercase else ""
+        facts = self.settings.describe() | {
+            "Vocabulary": f"{self.tokeniser.size:,} {self.units}{case}",
+            "Reads": "each sentence afresh" if self.scope == "sentences" else "running text",
+        }
+        if corpus := self.corpus:
+            facts["Trained on"] = f"{corpus.tokens:,} tokens from {', '.join(corpus.files)}"
+        if measured := self.held_out:
+            facts["Held-out perplexity"] = (
+                f"{measured.perplexity_per_token:,.1f} per token on {measured.text} "
+                f"({measured.unknown_rate:.1%} unknown)"
+            )
+        facts |= {
+            "Source": self.source,
+            "Revision": self.revision,
+            "Licence": self.licence,
+            "Made": self.created.isoformat(),
+            "Size": f"{sum(file.size for file in self.files.values()) / 1e6:,.1f} MB",
+            "Notes": " ".join(self.notes),
+        }
+        return {heading: fact for heading, fact in facts.items() if fact}
+
+
+class _Version(msgspec.Struct):
+    format: int
+
+
+def read_manifest(folder: Path, origin: str = "") -> Manifest:
+    """`origin` names the model in messages, where its folder's name would not."""
+    origin = origin or folder.name
+    try:
+        data = (folder / FILE).read_bytes()
+        version = msgspec.json.decode(data, type=_Version).format
+        if version > FORMAT:
+            raise UserError(
+                f"{origin} was saved in model format {version} by a newer Desktop LM; "
+                f"this one reads up to format {FORMAT}. Update the app."
+            )
+        return msgspec.json.decode(data, type=Manifest)
+    except FileNotFoundError:
+        raise damaged(origin, f"{FILE} is missing") from None
+    except (OSError, ValueError, msgspec.DecodeError) as error:
+        raise damaged(origin, f"{FILE} cannot be read ({error})") from error
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    with replacing(folder / FILE) as draft:
+        draft.write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+
+
+def damaged(name: str, cause: str) -> UserError:
+    return UserError(f"The model {name} is damaged: {cause}. Delete it and add it again.")

@@ -1,0 +1,145 @@
+"""The library: the starter models, and the user's own in `<home>/models`."""
+
+import difflib
+import itertools
+import re
+import shutil
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+from send2trash import send2trash
+
+from desktop_lm import places
+from desktop_lm.errors import UserError
+from desktop_lm.library.folder import open_model
+from desktop_lm.library.manifest import FILE, Manifest, read_manifest, write_manifest
+from desktop_lm.runtime.model import LanguageModel
+
+LONGEST_NAME = 100
+_ABANDONED_AFTER = 24 * 3600  # seconds
+
+
+@dataclass(frozen=True)
+class Entry:
+    folder: Path
+    manifest: Manifest | None
+    problem: str = ""
+    """Why the manifest could not be read."""
+
+    @property
+    def name(self) -> str:
+        return self.manifest.name if self.manifest else self.folder.name
+
+    @property
+    def is_starter(self) -> bool:
+        return self.folder.parent == places.STARTER_MODELS
+
+    @staticmethod
+    def at(folder: Path) -> "Entry":
+        try:
+            return Entry(folder, read_manifest(folder))
+        except UserError as error:
+            return Entry(folder, None, str(error))
+
+
+def entries() -> list[Entry]:
+    """The user's models by name, then the starter models. Damaged ones are listed too."""
+    own = [Entry.at(folder) for folder in (places.home() / "models").glob("[!.]*/")]
+    starters = [Entry.at(path.parent) for path in sorted(places.STARTER_MODELS.glob(f"*/{FILE}"))]
+    return sorted(own, key=lambda entry: entry.name.casefold()) + starters
+
+
+def find(model: str | Path) -> Entry:
+    """A model by its name in the library, whatever the case, spaces and hyphens, or its folder."""
+    known = entries()
+    for entry in known:
+        if isinstance(model, str) and _key(model) in (_key(entry.name), _key(entry.folder.name)):
+            return entry
+    folder = Path(model)
+    if (folder / "config.json").is_file():
+        raise UserError(f"{folder} is a checkpoint. Add it first: desktop-lm add {folder}")
+    if str(model) and folder.is_dir():
+        return Entry.at(folder.absolute())
+    close = difflib.get_close_matches(str(model), [entry.name for entry in known], n=1, cutoff=0.4)
+    hint = f'Did you mean "{close[0]}"?' if close else "`desktop-lm list` shows the library."
+    raise UserError(f'There is no model called "{model}". {hint}')
+
+
+def load(model: str | Path) -> LanguageModel:
+    return open_model(find(model).folder)
+
+
+def check_name(name: str, *, keeping: Path | None = None) -> str:
+    """The name tidied, if it is free. `keeping` is the folder of a model being renamed."""
+    name = " ".join(name.split())
+    if not _key(name) or len(name) > LONGEST_NAME:
+        raise UserError(f"A model needs a name of 1 to {LONGEST_NAME} characters.")
+    for entry in entries():
+        if _key(entry.name) == _key(name) and entry.folder != keeping:
+            raise UserError(f'The library already has "{entry.name}". Choose another name.')
+    return name
+
+
+def rename(entry: Entry, name: str) -> Entry:
+    _require_own(entry, "renamed")
+    name = check_name(name, keeping=entry.folder)
+    write_manifest(entry.folder, msgspec.structs.replace(read_manifest(entry.folder), name=name))
+    return Entry.at(entry.folder)
+
+
+def delete(entry: Entry) -> None:
+    """Move a model to the system's trash, from which the user can bring it back."""
+    _require_own(entry, "deleted")
+    send2trash(entry.folder)
+
+
+@contextmanager
+def workshop() -> Iterator[Path]:
+    """An empty scratch folder on the library's disk, for a model in the making."""
+    root = places.home() / "unfinished"
+    for left in root.glob("*/"):  # by a process that was killed
+        if time.time() - left.stat().st_mtime > _ABANDONED_AFTER:
+            shutil.rmtree(left, ignore_errors=True)
+    folder = root / uuid.uuid4().hex
+    folder.mkdir(parents=True)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def require_space(size: int) -> None:
+    free = shutil.disk_usage(places.home()).free
+    if size > free:
+        raise UserError(
+            f"This needs {size / 1e6:,.0f} MB of disk, and {places.home()} has {free / 1e6:,.0f} "
+            "MB free. Make room, or move the library with DESKTOP_LM_HOME."
+        )
+
+
+def publish(folder: Path, name: str | None = None) -> Entry:
+    """Move a sealed folder into the library by one rename. A name in use gets a number."""
+    manifest = read_manifest(folder)
+    wanted = " ".join((name or manifest.name).split())[:LONGEST_NAME] or "Model"
+    taken = {_key(entry.name) for entry in entries()}
+    numbered = itertools.chain([wanted], (f"{wanted} ({n})" for n in itertools.count(2)))
+    name = next(name for name in numbered if _key(name) not in taken)
+    write_manifest(folder, msgspec.structs.replace(manifest, name=name))
+    stem = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:40] or "model"
+    target = places.home() / "models" / f"{stem}-{uuid.uuid4().hex[:6]}"
+    target.parent.mkdir(exist_ok=True)
+    return Entry.at(folder.rename(target))
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name).casefold()
+
+
+def _require_own(entry: Entry, verb: str) -> None:
+    if entry.is_starter:
+        raise UserError(f"{entry.name} comes with the app, and cannot be {verb}.")

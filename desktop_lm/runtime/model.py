@@ -1,0 +1,74 @@
+"""What a language model can do. Panels and analyses ask for this, never for a kind of model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol, runtime_checkable
+
+import numpy as np
+
+from desktop_lm.arrays import Bools, Floats, Ints
+from desktop_lm.jobs import Job
+from desktop_lm.text.tokens import Tokeniser
+
+Scope = Literal["sentences", "stream"]
+"""A sentence model restarts at each sentence; a stream model carries its context on."""
+
+Scores = np.ndarray
+"""One row of `SCORE` a token."""
+
+SCORE = np.dtype(
+    [
+        ("surprisal", np.float32),  # in bits
+        ("entropy", np.float32),  # in bits, of the distribution that predicted the token
+        ("rank", np.float32),  # 1 + the number of likelier tokens
+        ("boundary", np.float32, 3),  # the probability there of each class in `Boundaries`
+    ]
+)
+
+
+def unscored(count: int) -> Scores:
+    """Rows of NaN: nothing unscored is ever 0."""
+    return np.full((count, SCORE.itemsize // 4), np.nan, np.float32).view(SCORE)[:, 0]
+
+
+@dataclass(frozen=True)
+class Passages:
+    """Runs of tokens, laid end to end, in which each token sees only those before it.
+
+    A passage that does not open with the start token is an excerpt from the middle of a text.
+    """
+
+    ids: Ints
+    depth: Ints
+    """The number of tokens before this one in its passage."""
+    wanted: Bools
+    """Which tokens to score; the rest are context."""
+
+
+@runtime_checkable
+class LanguageModel(Protocol):
+    """Predicts the next token."""
+
+    name: str
+    tokeniser: Tokeniser
+    scope: Scope
+    window: int | None
+    """The most tokens it can take at once, the start token included; None for no limit."""
+    reach: int | None
+    """Tokens further back than this make no difference; None if any might."""
+    stride: int
+    """How many tokens it scores in a moment: the size of a step between progress reports."""
+
+    def predict(self, contexts: Sequence[Ints]) -> Floats:
+        """Logits (contexts, vocabulary) for the token after each context."""
+        ...
+
+    def score(
+        self, passages: Passages, job: Job, *, details: bool = True, remember: bool = True
+    ) -> Scores:
+        """A row for each wanted token.
+
+        Without `details`, entropy and rank may stay NaN. With `remember`, the model may keep
+        its state for these passages, in place of the last ones, so that extending them is quick.
+        """
+        ...

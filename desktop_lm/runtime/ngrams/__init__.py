@@ -1,0 +1,1 @@
+"""N-gram models: counting, smoothing, and the backoff table that answers questions."""

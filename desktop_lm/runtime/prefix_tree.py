@@ -1,0 +1,122 @@
+"""A transformer's memory of the tokens it has seen, as a tree of shared prefixes.
+
+Each node of the tree has a slot in the cache of keys and values, and attends only to its
+ancestors. So one mechanism serves an edited text (the unchanged prefix is kept), many short
+sentences packed into one run, several samples, and the beams of a search.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from desktop_lm.arrays import Floats
+from desktop_lm.jobs import Job
+from desktop_lm.runtime.graphs import in_place
+from desktop_lm.runtime.transformer_settings import TransformerSettings
+
+CHUNK = 256
+"""Tokens a run: enough to keep the arithmetic units busy, few enough to stop promptly."""
+_ROOT = -1
+_HIDDEN = np.float32(-1e30)  # added to an attention score, it leaves a weight of exactly 0
+
+
+class PrefixTree:
+    def __init__(self, body: Any, settings: TransformerSettings) -> None:
+        self._body, self._settings = body, settings
+        self._slots: dict[tuple[int, int], int] = {}  # (parent's slot, token) to slot, in order
+        self._cache: list[Floats] = []  # keys and values by layer, (1, heads, slots, head width)
+        self.hidden: Floats = np.empty((0, settings.width), np.float32)
+        """The body's output for each slot."""
+
+    def paths(self, sequences: Sequence[Sequence[int]], job: Job) -> list[list[int]]:
+        """Each sequence's slots, running the body on the tokens that are not yet in the tree."""
+        paths = [self._known_path(sequence) for sequence in sequences]
+        if sum(map(len, paths)) == sum(map(len, sequences)):
+            return paths
+        paths = self._keep_only(paths)
+        first_new = len(self._slots)
+        new: dict[tuple[int, int], int] = {}
+        lineages = []  # for each new node, a path that passes through it, and its depth
+        for sequence, path in zip(sequences, paths, strict=True):
+            for depth in range(len(path), len(sequence)):
+                edge = (path[-1] if path else _ROOT, sequence[depth])
+                if edge not in new:
+                    new[edge] = first_new + len(new)
+                    lineages.append((path, depth))
+                path.append(new[edge])
+        self._reserve(first_new + len(new))
+        edges = list(new.items())
+        size = -(-len(edges) // -(-len(edges) // CHUNK))  # equal runs, with no short one at the end
+        for first in range(0, len(edges), size):
+            job.check()
+            chunk = edges[first : first + size]
+            self._run([token for (_, token), _ in chunk], lineages[first : first + size])
+            self._slots.update(chunk)
+        return paths
+
+    def _known_path(self, sequence: Sequence[int]) -> list[int]:
+        path, parent = [], _ROOT
+        for token in sequence:
+            slot = self._slots.get((parent, token))
+            if slot is None:
+                break
+            path.append(parent := slot)
+        return path
+
+    def _keep_only(self, paths: list[list[int]]) -> list[list[int]]:
+        """Drop every other node and close the gaps, since attention pays for each slot in use."""
+        kept = sorted(set().union(*paths))
+        if len(kept) == len(self._slots):
+            return paths
+        moved = {old: new for new, old in enumerate(kept)} | {_ROOT: _ROOT}
+        self._slots = {
+            (moved[parent], token): moved[slot]
+            for (parent, token), slot in self._slots.items()
+            if slot in moved
+        }
+        settled = sum(old == new for new, old in enumerate(kept))
+        if sources := kept[settled:]:
+            for array in (*self._cache, self.hidden):
+                array[..., settled : len(kept), :] = array[..., sources, :]
+        return [[moved[slot] for slot in path] for path in paths]
+
+    def _reserve(self, slots: int) -> None:
+        if slots <= len(self.hidden):
+            return
+        settings, used = self._settings, len(self._slots)
+        capacity = CHUNK * -(-min(2 * slots, max(slots, settings.context)) // CHUNK)
+        shape = (1, settings.key_value_heads, capacity, settings.cached_head_width)
+        self._binding = self._body.io_binding()
+        old, self._cache = self._cache, []
+        for index in range(2 * settings.layers):
+            array = np.zeros(shape, np.float32)
+            if old:
+                array[:, :, :used] = old.pop(0)[:, :, :used]
+            self._cache.append(array)
+            # Bound as both input and output, the cache is appended to and never copied.
+            value = in_place(array)
+            self._binding.bind_ortvalue_input(f"past_{index}", value)
+            self._binding.bind_ortvalue_output(f"present_{index}", value)
+        self.hidden = np.pad(self.hidden, ((0, capacity - len(self.hidden)), (0, 0)))
+
+    def _run(self, tokens: list[int], lineages: list[tuple[list[int], int]]) -> None:
+        first, total = len(self._slots), len(self._slots) + len(tokens)
+        mask = np.full((len(tokens), total), _HIDDEN)
+        for row, (path, depth) in enumerate(lineages):
+            parent_row = path[depth - 1] - first if depth else -1
+            if parent_row >= 0:  # a node sees what its parent sees
+                mask[row] = mask[parent_row]
+            else:
+                mask[row, path[:depth]] = 0
+            mask[row, first + row] = 0
+        inputs = {
+            "tokens": np.array(tokens, np.int64),
+            "positions": np.array([depth for _, depth in lineages], np.int64),
+            "mask": mask,
+            "total": np.array([total], np.int32),
+        }
+        for name, array in inputs.items():
+            self._binding.bind_cpu_input(name, array)
+        self._binding.bind_ortvalue_output("hidden", in_place(self.hidden[first:total]))
+        self._body.run_with_iobinding(self._binding)

@@ -1,0 +1,49 @@
+"""The shape of a transformer: all that is needed, beside its weights, to build it again."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+
+from desktop_lm.runtime.model import LanguageModel, Scope
+from desktop_lm.text.tokens import Tokeniser
+
+Size = Annotated[int, msgspec.Meta(gt=0)]
+
+
+class TransformerSettings(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind", tag="transformer"):
+    vocabulary: Size
+    context: Annotated[int, msgspec.Meta(gt=1)]
+    layers: Size
+    width: Size
+    heads: Size
+    key_value_heads: Size
+    head_width: Size
+    inner_width: Size
+    activation: Literal["gelu", "gelu_tanh", "relu", "silu"]
+    gated: bool = False
+    norm: Literal["layer", "rms"] = "layer"
+    norm_epsilon: float = 1e-5
+    rotary_rates: tuple[float, ...] = ()
+    """Radians per position for each rotated pair of dimensions; empty where positions are learnt."""
+    parallel_residual: bool = False
+    attention_bias: bool = True
+    feed_forward_bias: bool = True
+    tied: bool = True
+
+    @property
+    def cached_head_width(self) -> int:
+        """onnxruntime's attention kernel wants heads padded to a multiple of 8."""
+        return -(-self.head_width // 8) * 8
+
+    def describe(self) -> dict[str, str]:
+        return {
+            "Type": "Transformer",
+            "Shape": f"{self.layers} layers, {self.heads} heads, width {self.width}",
+            "Context": f"{self.context:,} tokens",
+        }
+
+    def open(self, name: str, tokeniser: Tokeniser, scope: Scope, folder: Path) -> LanguageModel:
+        from desktop_lm.runtime.transformer import TransformerModel  # onnxruntime is slow to load
+
+        return TransformerModel(name, tokeniser, scope, self, folder)

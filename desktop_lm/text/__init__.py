@@ -1,0 +1,1 @@
+"""Files to text and tables; words, sentences and tokens, with offsets into the text."""

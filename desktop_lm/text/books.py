@@ -1,0 +1,90 @@
+"""A book as running text: no Project Gutenberg boilerplate, and one line a paragraph."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from desktop_lm.arrays import Ints
+from desktop_lm.text.segments import ends_sentence, is_unspaced
+
+_HEADER_END = re.compile(
+    r"^(?:\*{3} ?START OF TH\w+ PROJECT GUTENBERG[^*]{0,300}\*{3}|\*END\*.?THE SMALL PRINT).*\n\s*"
+    r"(?:(?:Produced by|E-?text prepared by)\b(?:.+\n)+)?",
+    re.IGNORECASE | re.MULTILINE,
+)
+_FOOTER_START = re.compile(
+    r"^(?:\*{3} ?)?END OF (?:TH\w+ )?PROJECT GUTENBERG", re.IGNORECASE | re.MULTILINE
+)
+_MARGINS = range(28, 131)
+"""The widths, in characters, at which text gets hard-wrapped."""
+
+
+@dataclass(frozen=True)
+class Book:
+    text: str
+    line_starts: Ints
+    """Where each line of the file begins in `text`, from line `first_line` on."""
+    first_line: int
+
+    def lines_at(self, offsets: Ints) -> Ints:
+        """The file's own line numbers, from 1, for offsets into `text`."""
+        return np.searchsorted(self.line_starts, offsets, side="right") - 1 + self.first_line
+
+
+def as_book(source: str, *, join_lines: bool = True) -> Book:
+    header = _HEADER_END.search(source, 0, 50_000)
+    start = header.end() if header else 0
+    footer = _FOOTER_START.search(source, max(start, len(source) - 50_000))
+    body = source[start : footer.start() if footer else None].rstrip()
+    start += body.rfind("\n", 0, len(body) - len(body.lstrip())) + 1  # blank lines at the top
+    lines = source[start : footer.start() if footer else None].rstrip().split("\n")
+    if join_lines:
+        parts = _unwrap([line.rstrip() for line in lines])
+    else:
+        parts = [*(line + "\n" for line in lines[:-1]), lines[-1]]
+    line_starts = np.cumsum([0, *map(len, parts[:-1])])
+    return Book("".join(parts), line_starts, source.count("\n", 0, start) + 1)
+
+
+def _unwrap(lines: list[str]) -> list[str]:
+    """Each line with what now follows it: a line break, or a space where a paragraph runs on."""
+    margin = _margin(lines)
+    parts = []
+    joined = False
+    for line, following in pairwise([*lines, ""]):
+        part = line.lstrip() if joined else line
+        joined = margin is not None and _runs_on(line, following, margin)
+        if not joined:
+            parts.append(part + "\n")
+        else:
+            parts.append(part if is_unspaced(line[-1]) and is_unspaced(following[0]) else part + " ")
+    parts[-1] = parts[-1].removesuffix("\n")
+    return parts
+
+
+def _margin(lines: list[str]) -> int | None:
+    """The width at which the text was wrapped; None for verse, lists and a sentence a line."""
+    pairs = [(line, following) for line, following in pairwise(lines[:20_000]) if line and following]
+    if not pairs or not any(map(ends_sentence, lines)):
+        return None
+    margin = int(np.percentile([len(line) for line, _ in pairs], 90))
+    broken_mid_sentence = sum(
+        _is_full(line, following, margin)
+        and not ends_sentence(line)
+        and not following.lstrip()[0].isupper()
+        for line, following in pairs
+    )
+    return margin if margin in _MARGINS and broken_mid_sentence > 0.4 * len(pairs) else None
+
+
+def _is_full(line: str, following: str, margin: int) -> bool:
+    next_word = "" if is_unspaced(following[0]) else following.split(maxsplit=1)[0]
+    return len(line) + 1 + len(next_word) >= 0.8 * margin
+
+
+def _runs_on(line: str, following: str, margin: int) -> bool:
+    if not line or not following or (following[0].isspace() and ends_sentence(line)):
+        return False
+    return _is_full(line, following, margin) or following.lstrip()[0].islower()

@@ -1,0 +1,30 @@
+"""A file's bytes as text."""
+
+import re
+from pathlib import Path
+
+import chardet
+
+from desktop_lm.errors import UserError
+
+LARGEST_FILE = 1_000_000_000
+"""In bytes: about 170 million words."""
+
+
+def read_text(path: Path, limit: int = LARGEST_FILE) -> str:
+    """The text of a file in any common encoding, with every line ending in a line feed."""
+    if path.is_dir():
+        raise UserError(f"{path} is a folder. Choose a text file.")
+    if (size := path.stat().st_size) > limit:
+        raise UserError(
+            f"{path.name} has {size / 1e6:,.0f} MB, and the limit here is {limit / 1e6:,.0f} MB. "
+            "Split it into smaller files."
+        )
+    data = path.read_bytes()
+    guess = chardet.detect(
+        data, max_bytes=len(data) + 1, prefer_superset=True, no_match_encoding=None
+    )
+    encoding = guess["encoding"]
+    if encoding is None:
+        raise UserError(f"{path.name} is not plain text. Save it as a .txt file first.")
+    return re.sub("\r\n?", "\n", data.decode(encoding).removeprefix("\ufeff"))

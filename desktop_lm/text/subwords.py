@@ -1,0 +1,147 @@
+"""Byte-pair tokenisers, such as GPT-2's and Llama's, run by the `tokenizers` library."""
+
+import codecs
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import tokenizers
+
+from desktop_lm.arrays import Ints
+from desktop_lm.errors import UserError
+from desktop_lm.text.segments import line_starts
+from desktop_lm.text.tokens import BLOCK, Boundaries, Split, Tokens, blocks, visible
+
+_SAFE_CUT = re.compile(r"[^\W\d_](?= \w|[，。])")
+"""No token runs from a letter on into a space, or into a Chinese comma or full stop."""
+
+# Byte-level vocabularies write printable bytes as themselves, and the others from U+0100 up.
+_UNPRINTABLE = [*range(33), *range(127, 161), 173]
+_TO_BYTES = {256 + index: byte for index, byte in enumerate(_UNPRINTABLE)}
+
+
+class SubwordTokeniser:
+    def __init__(self, inner: tokenizers.Tokenizer, start: int, end: int, size: int) -> None:
+        """`size` is the model's number of rows, which may be padded past the tokeniser's ids."""
+        # What the user types is text: it is never cut, padded, or taken for a control token.
+        inner.no_truncation()
+        inner.no_padding()
+        inner.post_processor = None
+        inner.encode_special_tokens = True
+        self.inner, self.start, self.end, self.size = inner, start, end, size
+        self.split: Split = "bpe"
+        self.unknown: int | None = _unknown_id(inner)
+        self._bytes = _token_bytes(inner, size)
+        self.unwritable: Ints = np.array(
+            [index for index, piece in enumerate(self._bytes) if not piece and index != end], int
+        )
+        self.boundaries: Boundaries | None = self._boundaries()
+        self._adds_space = self._bytes[self._encode(["a"])[0].ids[0]].startswith(b" ")
+        self._block = lru_cache(maxsize=512)(self._encode_block)
+
+    @staticmethod
+    def load(path: Path, start: int, end: int, size: int) -> "SubwordTokeniser":
+        return SubwordTokeniser(tokenizers.Tokenizer.from_file(str(path)), start, end, size)
+
+    def encode(self, text: str) -> Tokens:
+        parts = blocks(text, _SAFE_CUT)
+        return Tokens.join([(at, self._block(block, at == 0)) for at, block in parts])
+
+    def encode_lines(self, text: str) -> Tokens:
+        lines = text.split("\n")
+        long = max(map(len, lines)) > BLOCK
+        encoded = list(map(self.encode, lines)) if long else self._encode(lines)
+        return Tokens.join(list(zip(line_starts(text).tolist(), encoded, strict=True)))
+
+    def spell(self, ids: Sequence[int], after: str) -> tuple[str, bool]:
+        decoder = codecs.getincrementaldecoder("utf-8")("ignore")
+        text = decoder.decode(b"".join(self._bytes[token] for token in ids))
+        if self._adds_space and not after:
+            text = text.removeprefix(" ")
+        return text, not decoder.getstate()[0]
+
+    def label(self, token: int) -> str:
+        if not self._bytes[token]:
+            return "(end of text)" if token == self.end else "(control token)"
+        text, _ = self.spell([token], "-")
+        whole = text.encode() == self._bytes[token]
+        return visible(text) + ("" if whole else "(part of a character)")
+
+    def _encode(self, texts: list[str]) -> list[Tokens]:
+        encoded = []
+        # Unlike `encode`, `encode_batch` lets other threads run meanwhile.
+        for encoding in self.inner.encode_batch(texts, add_special_tokens=False):
+            ids = np.array(encoding.ids, np.int32)
+            spans = np.fromiter(chain.from_iterable(encoding.offsets), np.int32).reshape(-1, 2)
+            encoded.append(Tokens(ids, spans, np.arange(len(ids)) == 0))
+        return encoded
+
+    def _encode_block(self, block: str, first: bool) -> Tokens:
+        if first:
+            return self._encode([block])[0]
+        # A letter in front keeps the tokeniser from treating the block as the start of a text.
+        tokens = self._encode(["a" + block])[0]
+        own = tokens.spans[:, 1] > 1
+        return Tokens(tokens.ids[own], tokens.spans[own] - 1, tokens.opens[own])
+
+    def _boundaries(self) -> Boundaries:
+        first = np.array([piece[0] if piece else 0 for piece in self._bytes])
+        end = np.arange(self.size) == self.end
+        space = first == ord(" ")
+        # GPT-NeoX has added tokens for runs of spaces. They are indentation and start no word.
+        added = np.isin(np.arange(self.size), list(self.inner.get_added_tokens_decoder()))
+        white = np.isin(first, list(b" \t\n\r\v\f"))
+        return Boundaries((space & ~added) | end, white | end, ~space)
+
+
+def learn_subwords(texts: Sequence[str], size: int) -> SubwordTokeniser:
+    """Byte-level BPE (Sennrich et al. 2016; Radford et al. 2019) with at most `size` pieces."""
+    inner = tokenizers.Tokenizer(tokenizers.models.BPE())
+    inner.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=False)
+    inner.decoder = tokenizers.decoders.ByteLevel()
+    trainer = tokenizers.trainers.BpeTrainer(
+        vocab_size=size,
+        min_frequency=2,
+        special_tokens=["<s>", "</s>"],
+        initial_alphabet=tokenizers.pre_tokenizers.ByteLevel.alphabet(),
+        show_progress=False,
+    )
+    parts = (block for text in texts for _, block in blocks(text, _SAFE_CUT))
+    inner.train_from_iterator(parts, trainer)
+    return SubwordTokeniser(inner, 0, 1, inner.get_vocab_size())
+
+
+def _unknown_id(inner: tokenizers.Tokenizer) -> int | None:
+    name = getattr(inner.model, "unk_token", None)
+    covers_all = _is_byte_level(inner) or getattr(inner.model, "byte_fallback", False)
+    return inner.token_to_id(name) if name and not covers_all else None
+
+
+def _is_byte_level(inner: tokenizers.Tokenizer) -> bool:
+    return "ByteLevel" in str(inner.decoder)
+
+
+def _token_bytes(inner: tokenizers.Tokenizer, size: int) -> list[bytes]:
+    """The bytes that each id stands for; none for control tokens and padding."""
+    byte_level = _is_byte_level(inner)
+    if not byte_level and "▁" not in str(inner.decoder):
+        raise UserError(
+            f"The tokeniser ({type(inner.model).__name__}) is not supported: "
+            "it is neither byte-level nor in SentencePiece's style."
+        )
+    added = inner.get_added_tokens_decoder()
+    pieces = []
+    for index in range(size):
+        piece = inner.id_to_token(index) or ""
+        if index in added:
+            pieces.append(b"" if added[index].special else piece.encode())
+        elif byte_level:
+            pieces.append(piece.translate(_TO_BYTES).encode("latin-1", "ignore"))
+        elif byte := re.fullmatch("<0x([0-9A-F]{2})>", piece):
+            pieces.append(bytes.fromhex(byte[1]))
+        else:
+            pieces.append(piece.replace("▁", " ").encode())
+    return pieces

@@ -1,0 +1,1 @@
+"""Making models. Modules that import torch run only in the worker process."""

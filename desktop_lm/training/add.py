@@ -1,0 +1,64 @@
+"""Adding a model to the library: each source is told apart by content and sent to its importer."""
+
+import re
+import zipfile
+from pathlib import Path
+
+from desktop_lm.errors import UserError
+from desktop_lm.jobs import Job
+from desktop_lm.library import archive, shelf
+from desktop_lm.library.catalogue import suggestions
+from desktop_lm.library.manifest import FILE
+from desktop_lm.training.worker import run_in_worker
+
+_HUB_ID = re.compile(r"(?:https?://(?:huggingface|hf)\.co/)?(\w[\w.-]*/\w[\w.-]*)(?:/|/tree/main)?")
+_FILE_ENDING = re.compile(r"\.(dlm|zip|txt|json|safetensors|bin|arpa|gz|csv|tsv)$", re.IGNORECASE)
+
+
+def add(source: str | Path, name: str | None = None, job: Job | None = None) -> shelf.Entry:
+    """Add a model archive, a model folder, a checkpoint folder, or a checkpoint on the hub."""
+    job = job or Job()
+    if name is not None:
+        name = shelf.check_name(name)
+    path = Path(source).expanduser()
+    if path.name in ("config.json", FILE) or path.suffix == ".safetensors":
+        path = path.parent if path.is_file() else path
+    with shelf.workshop() as scratch:
+        target = scratch / "model"
+        target.mkdir()
+        if not str(source).strip() or not path.exists():
+            hub_id, usual_name = _on_the_hub(source)
+            downloads = scratch / "downloads"
+            run_in_worker("desktop_lm.training.checkpoints.hub:fetch", hub_id, downloads, target, job=job)
+            name = name or usual_name
+        elif (path / FILE).is_file():
+            archive.copy_folder(path, target, job)
+        elif (path / "config.json").is_file():
+            run_in_worker("desktop_lm.training.checkpoints.convert:convert", path.resolve(), target, job=job)
+        elif zipfile.is_zipfile(path):
+            archive.unpack_archive(path, target, job)
+        elif path.suffix.lower() == archive.SUFFIX:
+            raise UserError(f"{path.name} is damaged or cut short. Get a fresh copy.")
+        else:
+            raise UserError(
+                f"{path.name or path} is not a model. Choose a {archive.SUFFIX} archive, or a "
+                "checkpoint folder that has config.json."
+            )
+        job.check()
+        return shelf.publish(target, name)
+
+
+def _on_the_hub(source: str | Path) -> tuple[str, str]:
+    """The hub id that `source` names, and what to call it. A mistyped path must not go online."""
+    text = source.strip() if isinstance(source, str) else ""
+    match = _HUB_ID.fullmatch(text)
+    for known in suggestions():
+        aliases = (known.id, known.name, known.id.partition("/")[2])
+        if (match[1] if match else text).casefold() in map(str.casefold, aliases):
+            return known.id, known.name
+    if not match or _FILE_ENDING.search(text) or Path(text).parent.is_dir():
+        raise UserError(
+            f'There is no file or folder "{source}". For a model on the Hugging Face hub, give '
+            "its address or its full id, such as openai-community/gpt2."
+        )
+    return match[1], match[1].partition("/")[2]

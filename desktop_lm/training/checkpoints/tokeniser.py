@@ -1,0 +1,70 @@
+"""A checkpoint's tokeniser, checked against its model."""
+
+from pathlib import Path
+
+import tokenizers
+
+from desktop_lm.errors import UserError
+from desktop_lm.text.subwords import SubwordTokeniser
+from desktop_lm.training.checkpoints.families import Config, read_json
+
+FILES = ("tokenizer.json", "tokenizer_config.json", "special_tokens_map.json")
+OLDER_FILES = ("vocab.json", "merges.txt")
+
+
+def read_tokeniser(folder: Path, config: Config, rows: int) -> SubwordTokeniser:
+    options: Config = {}
+    for name in FILES[1:]:
+        options |= read_json(folder / name) if (folder / name).is_file() else {}
+    inner = _read(folder)
+    if options.get("add_prefix_space") and isinstance(inner.pre_tokenizer, tokenizers.pre_tokenizers.ByteLevel):
+        inner.pre_tokenizer.add_prefix_space = True
+    size = max(inner.get_vocab().values(), default=0) + 1
+    if size > rows:
+        raise UserError(
+            f"The checkpoint's tokeniser has {size:,} ids, but its model has only {rows:,} rows. "
+            "They do not belong together."
+        )
+    start, end = (_special_id(inner, config, options, role) for role in ("bos", "eos"))
+    if start is None and end is None:
+        raise UserError("The checkpoint names no start token, so a first word could not be scored.")
+    # A model with only one of them uses it between texts, where it does both jobs.
+    found = [token for token in (start, end) if token is not None]
+    return SubwordTokeniser(inner, found[0], found[-1], rows)
+
+
+def _read(folder: Path) -> tokenizers.Tokenizer:
+    try:
+        if (folder / FILES[0]).is_file():
+            return tokenizers.Tokenizer.from_file(str(folder / FILES[0]))
+        if all((folder / name).is_file() for name in OLDER_FILES):
+            model = tokenizers.models.BPE.from_file(*(str(folder / name) for name in OLDER_FILES))
+            inner = tokenizers.Tokenizer(model)
+            inner.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=False)
+            inner.decoder = tokenizers.decoders.ByteLevel()
+            return inner
+    except Exception as error:  # tokenizers raises nothing narrower
+        raise UserError(f"The checkpoint's tokeniser is damaged: {error}.") from error
+    raise UserError("The checkpoint has no tokenizer.json, nor vocab.json with merges.txt.")
+
+
+def _special_id(inner: tokenizers.Tokenizer, config: Config, options: Config, role: str) -> int | None:
+    """The id of the start ("bos") or end ("eos") token, which must stand for no ordinary text."""
+    named = options.get(f"{role}_token")
+    named = named.get("content") if isinstance(named, dict) else named
+    token = config.get(f"{role}_token_id")
+    token = token[0] if isinstance(token, list) else token
+    if token is None:
+        token = inner.token_to_id(named) if named else None
+    if token is None:
+        return None
+    piece = inner.id_to_token(token) if isinstance(token, int) and token >= 0 else None
+    added = inner.get_added_tokens_decoder().get(token)
+    if piece is None or not (piece in (named, "<|endoftext|>") or (added and added.special)):
+        what = f'the ordinary piece "{piece}"' if piece else "not in the vocabulary"
+        raise UserError(
+            f"The checkpoint's {'start' if role == 'bos' else 'end'} token ({role}_token_id = "
+            f"{token}) is {what}. Correct it in config.json."
+        )
+    inner.add_special_tokens([piece])
+    return int(token)

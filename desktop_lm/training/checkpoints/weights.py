@@ -1,0 +1,91 @@
+"""A checkpoint's weights, renamed and widened to float32, a few at a time."""
+
+import pickle
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import safetensors
+import safetensors.torch
+import torch
+from torch import Tensor
+
+from desktop_lm.errors import UserError
+from desktop_lm.jobs import Job
+from desktop_lm.library.shelf import require_space
+from desktop_lm.runtime.transformer_settings import TransformerSettings
+from desktop_lm.training.checkpoints.families import Family, read_json
+from desktop_lm.training.networks.transformer import Transformer
+
+FORMATS = ("model.safetensors", "pytorch_model.bin")
+"""In order of preference. Either may be split into shards, which `<name>.index.json` lists."""
+_SHARD = 500_000_000  # bytes
+_PREFIX = re.compile(r"^(transformer|gpt_neox|model)\.")
+
+
+def weight_files(folder: Path, has: Callable[[str], bool]) -> list[str]:
+    """The files that hold the weights. `has` may fetch the file that it is asked about."""
+    for name in FORMATS:
+        if has(index := f"{name}.index.json"):
+            shards = sorted(set(read_json(folder / index).get("weight_map", {}).values()))
+            return [Path(shard).name for shard in shards]
+        if has(name):
+            return [name]
+    raise UserError(f"The checkpoint has no weights: neither {' nor '.join(FORMATS)}.")
+
+
+def convert_weights(
+    source: Path, family: Family, settings: TransformerSettings, target: Path, job: Job
+) -> None:
+    theirs = dict(_stored(source))
+    with torch.device("meta"):
+        ours = Transformer(settings).state_dict()
+    total = sum(tensor.nbytes for tensor in ours.values())
+    require_space(total)
+    shard: dict[str, Tensor] = {}
+    done = shards = 0
+    for name, expected in ours.items():
+        job.progress("Converting the weights", done, total)
+        module, _, part = name.rpartition(".")
+        pattern = family.names[re.sub(r"\d+", "{}", module)]
+        their_name = f"{pattern.format(*re.findall(r'[0-9]+', module))}.{part}"
+        if their_name not in theirs:
+            raise UserError(f"The checkpoint lacks the weights {their_name}.")
+        tensor = family.take(_checked(their_name, theirs[their_name]()), name, settings)
+        if tensor.shape != expected.shape:
+            raise UserError(f"The weights {their_name} do not have the shape that config.json gives.")
+        shard[name] = tensor.to(torch.float32, copy=True).contiguous()
+        done += expected.nbytes
+        if done == total or sum(tensor.nbytes for tensor in shard.values()) > _SHARD:
+            safetensors.torch.save_file(shard, target / f"weights-{shards}.safetensors")
+            shard, shards = {}, shards + 1
+    past_the_last = family.names["blocks.{}.attention_norm"].format(settings.layers)
+    if f"{past_the_last}.weight" in theirs:
+        raise UserError(f"The checkpoint has more than the {settings.layers} layers in config.json.")
+
+
+def _checked(name: str, tensor: Tensor) -> Tensor:
+    if tensor.dtype not in (torch.float16, torch.bfloat16, torch.float32, torch.float64):
+        raise UserError(f"The weights {name} are quantised ({tensor.dtype}), which is not supported.")
+    if not tensor.sum(dtype=torch.float32).isfinite():
+        raise UserError(f"The weights {name} hold values that are not numbers.")
+    return tensor
+
+
+def _stored(folder: Path) -> Iterator[tuple[str, Callable[[], Tensor]]]:
+    """Each tensor's name, with a function that reads it."""
+    for name in weight_files(folder, lambda name: (folder / name).is_file()):
+        path = folder / name
+        try:
+            if path.suffix == ".safetensors":
+                file = safetensors.safe_open(path, "pt")
+                keys, read = file.keys(), file.get_tensor
+            else:  # a pickle, from which `weights_only` takes tensors and runs nothing
+                tensors = torch.load(path, map_location="cpu", weights_only=True)
+                keys, read = list(tensors), tensors.get
+        except pickle.UnpicklingError as error:
+            raise UserError(f"{name} holds more than weights, so it was not opened.") from error
+        except (safetensors.SafetensorError, RuntimeError, EOFError) as error:
+            raise UserError(f"{name} is damaged or cut short. Download it again.") from error
+        yield from ((_PREFIX.sub("", key), partial(read, key)) for key in keys)

@@ -1,0 +1,135 @@
+"""One transformer decoder (Vaswani et al. 2017) that can be GPT-2, GPT-NeoX or Llama.
+
+Shapes: `...` is any batch, T tokens, D the model's width, H heads and d a head's width.
+"""
+
+from collections.abc import Callable
+from functools import partial
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from desktop_lm.runtime.transformer_settings import TransformerSettings
+
+Attend = Callable[[int, Tensor, Tensor, Tensor], Tensor]
+"""(layer, queries, keys, values) to the attended values, all shaped (..., T, heads, d)."""
+
+ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
+    "gelu": functional.gelu,
+    "gelu_tanh": partial(functional.gelu, approximate="tanh"),
+    "relu": functional.relu,
+    "silu": functional.silu,
+}
+
+
+def attend_causally(_layer: int, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
+    """softmax(QK'/sqrt(d))V, each token seeing itself and the tokens before it."""
+    queries, keys, values = (x.transpose(-3, -2) for x in (queries, keys, values))  # (..., H, T, d)
+    attended = functional.scaled_dot_product_attention(
+        queries, keys, values, is_causal=True, enable_gqa=True
+    )
+    return attended.transpose(-3, -2)
+
+
+def rotate(x: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
+    """Rotary positions (Su et al. 2021): turn dimensions i and i + r by the i-th of r angles."""
+    r = cos.shape[-1]
+    first, second, rest = x[..., :r], x[..., r : 2 * r], x[..., 2 * r :]
+    turned = [first * cos - second * sin, second * cos + first * sin]
+    return torch.cat([*turned, rest] if rest.shape[-1] else turned, dim=-1)
+
+
+def make_norm(settings: TransformerSettings) -> nn.Module:
+    norm = nn.RMSNorm if settings.norm == "rms" else nn.LayerNorm
+    return norm(settings.width, eps=settings.norm_epsilon)
+
+
+class Attention(nn.Module):
+    def __init__(self, settings: TransformerSettings, layer: int) -> None:
+        super().__init__()
+        self.layer, self.head_width = layer, settings.head_width
+        width, bias = settings.width, settings.attention_bias
+        self.query = nn.Linear(width, settings.heads * self.head_width, bias)
+        # Groups of query heads may share one key and value head (Ainslie et al. 2023).
+        self.key = nn.Linear(width, settings.key_value_heads * self.head_width, bias)
+        self.value = nn.Linear(width, settings.key_value_heads * self.head_width, bias)
+        self.output = nn.Linear(settings.heads * self.head_width, width, bias)
+
+    def forward(self, x: Tensor, turn: tuple[Tensor, Tensor] | None, attend: Attend) -> Tensor:
+        parts = self.query(x), self.key(x), self.value(x)
+        queries, keys, values = (part.unflatten(-1, (-1, self.head_width)) for part in parts)
+        if turn is not None:
+            queries, keys = rotate(queries, *turn), rotate(keys, *turn)
+        attended = attend(self.layer, queries, keys, values)  # (..., T, H, d)
+        mixed: Tensor = self.output(attended.flatten(-2))  # (..., T, D)
+        return mixed
+
+
+class FeedForward(nn.Module):
+    def __init__(self, settings: TransformerSettings) -> None:
+        super().__init__()
+        width, inner, bias = settings.width, settings.inner_width, settings.feed_forward_bias
+        self.activation = ACTIVATIONS[settings.activation]
+        self.gate = nn.Linear(width, inner, bias) if settings.gated else None
+        self.up = nn.Linear(width, inner, bias)
+        self.down = nn.Linear(inner, width, bias)
+
+    def forward(self, x: Tensor) -> Tensor:
+        if self.gate is None:
+            neurons = self.activation(self.up(x))
+        else:  # a gated linear unit (Shazeer 2020)
+            neurons = self.activation(self.gate(x)) * self.up(x)
+        result: Tensor = self.down(neurons)
+        return result
+
+
+class Block(nn.Module):
+    def __init__(self, settings: TransformerSettings, layer: int) -> None:
+        super().__init__()
+        self.parallel = settings.parallel_residual
+        self.attention_norm = make_norm(settings)
+        self.attention = Attention(settings, layer)
+        self.feed_forward_norm = make_norm(settings)
+        self.feed_forward = FeedForward(settings)
+
+    def forward(self, x: Tensor, turn: tuple[Tensor, Tensor] | None, attend: Attend) -> Tensor:
+        attended = x + self.attention(self.attention_norm(x), turn, attend)
+        source = x if self.parallel else attended
+        result: Tensor = attended + self.feed_forward(self.feed_forward_norm(source))
+        return result
+
+
+class Transformer(nn.Module):
+    def __init__(self, settings: TransformerSettings) -> None:
+        super().__init__()
+        self.settings = settings
+        vocabulary, width = settings.vocabulary, settings.width
+        self.tokens = nn.Embedding(vocabulary, width)
+        self.positions = None if settings.rotary_rates else nn.Embedding(settings.context, width)
+        self.blocks = nn.ModuleList(Block(settings, layer) for layer in range(settings.layers))
+        self.norm = make_norm(settings)
+        self.output = None if settings.tied else nn.Linear(width, vocabulary, bias=False)
+
+    def body(self, tokens: Tensor, positions: Tensor, attend: Attend = attend_causally) -> Tensor:
+        """Token ids and their positions (..., T) to hidden states (..., T, D)."""
+        x: Tensor = self.tokens(tokens)
+        turn = None
+        if self.positions is None:
+            rates = torch.tensor(self.settings.rotary_rates, device=x.device)
+            angles = positions.float()[..., None, None] * rates  # (..., T, 1, r)
+            turn = angles.cos(), angles.sin()
+        else:
+            x = x + self.positions(positions)
+        for block in self.blocks:
+            x = block(x, turn, attend)
+        return x
+
+    def head(self, hidden: Tensor) -> Tensor:
+        """Hidden states (..., D) to the next token's logits (..., vocabulary)."""
+        output = self.tokens if self.output is None else self.output
+        return functional.linear(self.norm(hidden), output.weight)
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        positions = torch.arange(tokens.shape[-1], device=tokens.device)
+        return self.head(self.body(tokens, positions))
