@@ -5,10 +5,12 @@ import sys
 
 def main() -> None:
     if len(sys.argv) > 1:
-        from desktop_lm.cli.commands import run
-    else:
-        from desktop_lm.gui.application import run
-    sys.exit(run())
+        from desktop_lm.cli import commands
+
+        sys.exit(commands.run())
+    from desktop_lm.gui import application
+
+    sys.exit(application.run())
 
 
 if __name__ == "__main__":

@@ -1,26 +1,33 @@
-"""Several models on one text, aligned by word whatever their tokenisers."""
+"""One or more models on one text, aligned by word whatever their tokenisers."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from functools import reduce
 
 import numpy as np
 
-from desktop_lm.analysis.reading import Reading, Units
-from desktop_lm.arrays import Bools, Floats, sum_ranges
+from desktop_lm.analysis.layout import lay_out
+from desktop_lm.analysis.reading import Level, Reading, Units
+from desktop_lm.analysis.scoring import Scorer
+from desktop_lm.arrays import Bools, Floats, Ints, sum_ranges
+from desktop_lm.jobs import Job
+from desktop_lm.runtime.model import LanguageModel
 
 
-@dataclass(frozen=True)
 class Comparison:
-    names: list[str]
-    words: list[Units]
-    """For each model, the same words."""
+    """Everything is worked out on creation, so that a window can show it at no cost."""
 
-    @property
-    def known(self) -> Bools:
+    def __init__(self, readings: Sequence[Reading], level: Level = "words") -> None:
+        self.readings, self.level, self.text = readings, level, readings[0].text
+        self.names = [reading.model.name for reading in readings]
+        self.words = _same_words([reading.words for reading in readings])
+        """For each model, the same words."""
+        self.units = self.words[0] if level == "words" else readings[0].pieces
+        """The first model's words or pieces."""
+        self.totals = [reading.totals for reading in readings]
+        self.running_total = readings[0].running_total
+        self.is_complete = all(reading.is_complete for reading in readings)
+        self.known: Bools = ~np.any([words.unknown for words in self.words], axis=0)
         """The words that every model knows. An unknown word has a whole class's probability."""
-        known: Bools = ~np.any([words.unknown for words in self.words], axis=0)
-        return known
 
     def difference(self, other: int) -> Floats:
         """The first model's surprisal less another's; NaN where either does not know the word."""
@@ -33,15 +40,64 @@ class Comparison:
         shared = values[:, self.known & ~np.isnan(values).any(axis=0)]
         return list(shared.mean(axis=1)) if shared.size else [np.nan] * len(self.words)
 
+    def fairness_warning(self) -> str:
+        """Why these models' perplexities on this text cannot be ranked; empty if they can."""
+        ignorant = [reading.model for reading in self.readings if reading.totals.unknown]
+        if len(self.readings) < 2 or not ignorant:
+            return ""
+        smallest = min(ignorant, key=lambda model: model.tokeniser.size)
+        return (
+            f"Perplexity cannot rank these models, since {smallest.name} does not know every word. "
+            "A smaller vocabulary cheats: its one unknown token stands for all that it lacks."
+        )
 
-def compare(readings: Sequence[Reading]) -> Comparison:
+
+def compare(
+    models: Sequence[LanguageModel],
+    text: str,
+    job: Job | None = None,
+    *,
+    level: Level = "words",
+    lines_apart: bool = False,
+    previous: Sequence[Reading] = (),
+    in_view: Callable[[], tuple[int, int]] = lambda: (0, 0),
+) -> Comparison:
+    """Score a text with each model, offering partial comparisons to the job on the way.
+
+    `in_view` gives the offsets between which the user is looking just now; that part goes first.
+    """
+    job = job or Job()
+    earlier = {id(reading.model): reading for reading in previous}
+    scorers = [
+        Scorer(model, lay_out(model, text, lines_apart=lines_apart), earlier.get(id(model)))
+        for model in models
+    ]
+
+    def so_far() -> Comparison:
+        return Comparison([scorer.reading() for scorer in scorers], level)
+
+    shown = False  # whether the user has had all that is in view
+    while unfinished := [scorer for scorer in scorers if scorer.left]:
+        view = in_view()
+        wanted = [(each, part) for each in unfinished if (part := each.waiting_between(*view))]
+        if not wanted and not shown:
+            job.offer(so_far, urgent=True)
+        shown = not wanted
+        scorer, part = wanted[0] if wanted else (unfinished[0], None)
+        scorer.advance(job, part)
+        if any(each.left for each in scorers) and (shown or scorer.waiting_between(*view)):
+            job.offer(so_far)
+    return so_far()
+
+
+def _same_words(each_models: list[Units]) -> list[Units]:
     """Where one model cannot part two words, they count as one for all."""
-    if len(readings) == 1:
-        return Comparison([readings[0].model.name], [readings[0].words])
-    every_start = (reading.words.spans[:, 0] for reading in readings)
-    starts = reduce(lambda ours, theirs: ours[np.isin(ours, theirs, kind="table")], every_start)
+    every_start: list[Ints] = [words.spans[:, 0] for words in each_models]
+    if all(np.array_equal(starts, every_start[0]) for starts in every_start[1:]):
+        return each_models
+    starts = reduce(np.intersect1d, every_start)
     gathered = []
-    for words in (reading.words for reading in readings):
+    for words in each_models:
         first = np.searchsorted(words.spans[:, 0], starts)
         end = np.append(first, len(words))[1:]
         gathered.append(
@@ -56,16 +112,4 @@ def compare(readings: Sequence[Reading]) -> Comparison:
                 sum_ranges(words.unknown, first, end) > 0,
             )
         )
-    return Comparison([reading.model.name for reading in readings], gathered)
-
-
-def fairness_warning(readings: Sequence[Reading]) -> str:
-    """Why these models' perplexities on this text cannot be ranked; empty if they can."""
-    ignorant = [reading.model for reading in readings if reading.totals.unknown]
-    if len(readings) < 2 or not ignorant:
-        return ""
-    smallest = min(ignorant, key=lambda model: model.tokeniser.size)
-    return (
-        f"Perplexities are not ranked: {smallest.name} does not know every word. A smaller "
-        "vocabulary cheats, since its one unknown token stands for all the words it lacks."
-    )
+    return gathered

@@ -1,13 +1,17 @@
 """How a word's surprisal changes as the model is shown more of what came before it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from desktop_lm.analysis.layout import first_visible, passages
+from desktop_lm.analysis.alignment import Alignment
+from desktop_lm.analysis.comparison import Comparison
+from desktop_lm.analysis.layout import first_visible, passages, passages_for
 from desktop_lm.analysis.reading import Level, Reading, corrected
 from desktop_lm.arrays import Floats, Ints
 from desktop_lm.jobs import Job
+from desktop_lm.runtime.model import Passages
 
 _EVERY_LENGTH_TO = 16
 _GROWTH = 1.5
@@ -21,31 +25,47 @@ class ContextCurve:
     added: list[str]
     """The earliest visible word at each length."""
     surprisal: Floats
+    unknown: bool
 
 
-def context_curve(reading: Reading, level: Level, index: int, job: Job) -> ContextCurve:
+def context_curves(comparison: Comparison, index: int, job: Job) -> list[ContextCurve]:
+    """Each model's curve for one of the comparison's units; by piece, only the first model's."""
+    level, offset = comparison.level, int(comparison.units.spans[index, 0])
+    curves: list[ContextCurve] = []
+    for reading in comparison.readings if level == "words" else comparison.readings[:1]:
+        for curve in _trace(reading, level, reading.units(level).at(offset) or 0, job):
+            job.offer(lambda: [*curves, curve])  # noqa: B023 (it is called at once)
+        curves.append(curve)
+    return curves
+
+
+def _trace(reading: Reading, level: Level, index: int, job: Job) -> Iterator[ContextCurve]:
+    """The curve as it fills in."""
     model, layout, units = reading.model, reading.layout, reading.alignment(level)
-    first, end = units.first[index : index + 1], units.end[index : index + 1]
-    origin = int(first_visible(model, layout, end)[0])  # the token after the word must fit too
-    available = max(index - int(np.searchsorted(units.first, origin)), 0)
-    lengths = _lengths(available)
+    first, end = units.first[[index]], units.end[[index]]
+    origin = first_visible(model, layout, end)[0]  # the token after the word must fit too
+    lengths = _lengths(max(index - int(np.searchsorted(units.first, origin)), 0))
     added = ["", *reading.strings(units.spans[index - lengths[1:]])]
     surprisal = np.full(len(lengths), np.nan)
-    surprisal[-1] = reading.units(level).surprisal[index]
+    unknown = bool(reading.units(level).unknown[index])
+    yield ContextCurve(model.name, lengths, added, surprisal.copy(), unknown)
+    for point, length in enumerate(lengths.tolist() if end > first else []):
+        job.progress("Varying the context", lengths[:point].sum(), lengths.sum())
+        if length == lengths[-1]:
+            shown = passages_for(model, layout, first[0], end[0] + 1)
+        else:
+            shown = passages(model, layout, units.first[[index - length]], first, end + 1)
+        surprisal[point] = _surprisal(reading, units, index, shown, job)
+        yield ContextCurve(model.name, lengths, added, surprisal.copy(), unknown)
 
-    def so_far() -> ContextCurve:
-        return ContextCurve(model.name, lengths, added, surprisal.copy())
 
-    for point, length in enumerate(lengths[:-1].tolist() if end > first else []):
-        job.progress("Varying the context", lengths[:point].sum(), lengths[:-1].sum())
-        excerpt = passages(model, layout, units.first[[index - length]], first, end + 1)
-        scores = model.score(excerpt, job, details=False, remember=False)
-        raw = scores["surprisal"][:-1][~layout.is_end[first[0] : end[0]]].sum(keepdims=True)
-        surprisal[point] = corrected(
-            raw, scores["boundary"], first * 0, end - first, units.before[[index]], units.after[[index]]
-        )[0]
-        job.offer(so_far)
-    return so_far()
+def _surprisal(reading: Reading, units: Alignment, index: int, shown: Passages, job: Job) -> float:
+    scores = reading.model.score(shown, job, details=False, remember=False)
+    own = ~reading.layout.is_end[units.first[index] : units.end[index]]
+    raw = scores["surprisal"][:-1][own].sum(keepdims=True)
+    first, end = np.array([[0], [len(own)]])
+    terms = units.before[[index]], units.after[[index]]
+    return float(corrected(raw, scores["boundary"], first, end, *terms)[0])
 
 
 def _lengths(available: int) -> Ints:

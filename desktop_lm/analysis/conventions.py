@@ -9,11 +9,15 @@ Unit = Literal["bits", "nats", "log10"]
 PER_BIT: dict[Unit, float] = {"bits": 1.0, "nats": math.log(2), "log10": math.log10(2)}
 
 
-def conventions(model: LanguageModel, unit: Unit = "bits", *, by_word: bool = True) -> str:
+def conventions(
+    model: LanguageModel, unit: Unit = "bits", *, by_word: bool = True, lines_apart: bool = False
+) -> str:
     parts = [model.name, f"surprisal in {unit}", "CPU, float32", "start token on"]
     if model.scope == "sentences":
         parts.append("restarts at each sentence")
-    elif model.window:
+    else:
+        parts.append("restarts at each line" if lines_apart else "running text")
+    if model.window:
         parts.append(f"half-overlapping windows of {model.window:,} tokens")
     if by_word and model.tokeniser.boundaries:
         parts.append("words corrected for leading spaces")

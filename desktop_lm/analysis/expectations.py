@@ -1,6 +1,7 @@
 """What a model expected at a place in a text, and the text with that in its place."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,12 +11,13 @@ from desktop_lm.analysis.reading import Reading
 from desktop_lm.arrays import Floats, Ints
 from desktop_lm.runtime.distributions import softmax
 
+_ROUNDS = 6
 _TRAILING_PUNCTUATION = re.compile(r"(?<=\w)[.,;:!?\"”’)\]。，！？]+$")
 
 
 @dataclass(frozen=True)
 class Alternative:
-    token: int
+    tokens: tuple[int, ...]
     label: str
     probability: float
 
@@ -35,25 +37,42 @@ def likeliest(values: Floats, count: int) -> Ints:
 
 
 def expected(reading: Reading, token: int, count: int = 8) -> list[Alternative]:
-    """The likeliest tokens in the place of token number `token`."""
-    model = reading.model
-    probabilities = softmax(model.predict([context_of(model, reading.layout, token)])[0])
-    return [
-        Alternative(index, model.tokeniser.label(index), float(probabilities[index]))
-        for index in likeliest(probabilities, count).tolist()
-    ]
+    """The likeliest tokens in the place of token number `token`.
+
+    A token that is only some of a character's bytes gives way to its likeliest completions.
+    """
+    model, context = reading.model, context_of(reading.model, reading.layout, token)
+    room = model.window - len(context) if model.window else _ROUNDS
+    found: dict[tuple[int, ...], float] = {}
+    unfinished: dict[tuple[int, ...], float] = {(): 1.0}
+    for _ in range(_ROUNDS):
+        logits = model.predict([np.append(context, ids).astype(int) for ids in unfinished])
+        for (ids, so_far), probabilities in zip(unfinished.items(), softmax(logits), strict=True):
+            for last in likeliest(probabilities, 8 * count).tolist():
+                found[(*ids, last)] = so_far * float(probabilities[last])
+        best = sorted(found, key=found.__getitem__, reverse=True)
+        listed = [Alternative(ids, model.tokeniser.label(ids), found[ids]) for ids in best[:count]]
+        partial = [
+            ids
+            for ids in best[: 3 * count]
+            if len(ids) <= room and not model.tokeniser.spell(ids, "")[1]
+        ]
+        if not set(partial) & set(best[:count]):
+            break
+        unfinished = {ids: found.pop(ids) for ids in partial}
+    return listed
 
 
-def substitution(reading: Reading, first: int, end: int, token: int) -> Edit | None:
-    """The edit that puts `token` in the place of a range of tokens; None if it is no text."""
+def substitution(reading: Reading, first: int, end: int, tokens: Sequence[int]) -> Edit | None:
+    """The edit that puts `tokens` in the place of a range of others; None if they are no text."""
     tokeniser, layout, text = reading.model.tokeniser, reading.layout, reading.text
-    if token == tokeniser.end or token in tokeniser.unwritable:
+    if tokens[0] == tokeniser.end or tokens[0] in tokeniser.unwritable:
         return None
     start, stop = int(layout.spans[first, 0]), int(layout.spans[end - 1, 1])
     # Word tokens leave out their spaces, and the new word may be spaced differently.
     if not tokeniser.boundaries and layout.depth[first]:
         start = len(text[:start].rstrip(" "))
-    written, whole = tokeniser.spell([token], text[:start])
+    written, whole = tokeniser.spell(tokens, text[:start])
     if not whole or not written:
         return None
     punctuation = _TRAILING_PUNCTUATION.search(text, start, stop)

@@ -15,7 +15,7 @@ from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job, Progress
 from desktop_lm.runtime.model import LanguageModel
 from desktop_lm.text.books import Book, as_book
-from desktop_lm.text.files import read_text
+from desktop_lm.text.files import LARGEST_FILE, read_text
 from desktop_lm.text.segments import line_starts
 from desktop_lm.text.tables import Columns
 from desktop_lm.text.tokens import Split
@@ -33,9 +33,9 @@ class Request:
     """Count the end token in a line's score."""
 
 
-def read_book(path: Path, split: Split) -> Book:
+def read_book(path: Path, split: Split, limit: int = LARGEST_FILE) -> Book:
     """A file as running text. Characters keep their line breaks, and so do tokenised sentences."""
-    return as_book(read_text(path), join_lines=split in ("words", "bpe"))
+    return as_book(read_text(path, limit), join_lines=split in ("words", "bpe"))
 
 
 def perplexity_of_file(model: LanguageModel, path: Path, job: Job) -> Totals:
@@ -66,7 +66,9 @@ def as_lines(texts: list[str]) -> Book:
 def score_book(model: LanguageModel, book: Book, request: Request, job: Job) -> Iterator[Columns]:
     by_line = request.by == "line"
     lines_apart = not request.running_text
-    for at, reading in _readings(model, book.text, job, lines_apart=lines_apart, details=not by_line):
+    for at, reading in _readings(
+        model, book.text, job, lines_apart=lines_apart, details=not by_line
+    ):
         if by_line:
             starts = line_starts(reading.text)
             spans = np.column_stack([starts, np.append(starts[1:] - 1, len(reading.text))])
@@ -94,5 +96,8 @@ def _readings(
         def report(part: Progress, start: int = start, end: int = end) -> None:
             job.progress(part.message, start + (end - start) * part.done / part.total, len(text))
 
-        yield start, score(model, text[start:end], Job(report), lines_apart=lines_apart, details=details)
+        yield (
+            start,
+            score(model, text[start:end], Job(report), lines_apart=lines_apart, details=details),
+        )
         start = end

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from desktop_lm.analysis.expectations import likeliest
+from desktop_lm.analysis.expectations import Alternative, likeliest
 from desktop_lm.analysis.layout import Layout, context_of, lay_out
 from desktop_lm.analysis.reading import Reading
 from desktop_lm.analysis.sampling import MOST_AT_ONCE, Sampling
@@ -15,9 +15,35 @@ from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 from desktop_lm.runtime.distributions import softmax, summarise
 from desktop_lm.runtime.model import LanguageModel, unscored
+from desktop_lm.text.tokens import Tokeniser
 
 LONGEST = 100_000
 """Tokens in one go."""
+
+
+@dataclass(frozen=True)
+class Choices:
+    """The distribution of the next token."""
+
+    tokeniser: Tokeniser
+    after: str
+    pending: list[int]
+    """The tokens of a character that is not finished yet."""
+    logits: Floats
+    allowed: Floats
+    """The logits, less the tokens that cannot be written here, such as the unknown word."""
+
+    def under(self, sampling: Sampling, count: int) -> tuple[list[Alternative], list[float], int]:
+        """The likeliest tokens, their chances of being chosen, and how many have a chance."""
+        top = likeliest(self.allowed, count)
+        top = top[np.isfinite(self.allowed[top])]
+        chances = sampling.reshape(self.allowed)
+        own = softmax(self.logits)
+        listed = [
+            Alternative((token,), self.tokeniser.label([*self.pending, token]), float(own[token]))
+            for token in top.tolist()
+        ]
+        return listed, chances[top].tolist(), int(np.count_nonzero(chances))
 
 
 @dataclass(frozen=True)
@@ -34,47 +60,49 @@ class Draft:
     """How many of the last tokens make up only part of a character."""
     ended: bool = False
     """The model has ended the text."""
+    last_choices: Choices | None = None
 
     @property
     def text(self) -> str:
         return self.reading.text
 
 
-def begin(model: LanguageModel, prompt: str, previous: Reading | None = None) -> Draft:
+def begin(
+    model: LanguageModel, prompt: str, previous: Reading | None = None, *, lines_apart: bool = False
+) -> Draft:
+    """With `lines_apart`, the model sees only the prompt's last line."""
     if model.tokeniser.split == "bpe":
         prompt = prompt.rstrip(" ")  # the next word brings its own space
-    layout = lay_out(model, prompt)
+    layout = lay_out(model, prompt, lines_apart=lines_apart)
     scores = carry_over(previous, model, layout)
-    closed = model.scope == "sentences" and prompt.rstrip(" ").endswith("\n")
+    closed = (lines_apart or model.scope == "sentences") and prompt.rstrip(" ").endswith("\n")
     if closed or not len(scores):
         layout = _with_place(layout, prompt, model.tokeniser.end)
         scores = np.append(scores, unscored(1))
     return Draft(Reading(model, layout, scores))
 
 
-def next_logits(drafts: Sequence[Draft]) -> Floats:
-    readings = [draft.reading for draft in drafts]
-    return readings[0].model.predict(
-        [context_of(each.model, each.layout, len(each.scores) - 1) for each in readings]
-    )
+def choices(drafts: Sequence[Draft]) -> list[Choices]:
+    """What can follow each draft, from one run of their model."""
+    model, layouts = drafts[0].reading.model, [draft.reading.layout for draft in drafts]
+    all_logits = model.predict([context_of(model, each, len(each.ids) - 1) for each in layouts])
+    found = []
+    for draft, layout, logits in zip(drafts, layouts, all_logits, strict=True):
+        allowed = logits.copy()
+        allowed[model.tokeniser.unwritable] = -np.inf
+        if layout.depth[-1] == 0:  # it would be an empty sentence
+            allowed[model.tokeniser.end] = -np.inf
+        pending = layout.ids[-draft.unfinished - 1 : -1].tolist()
+        found.append(Choices(model.tokeniser, layout.text, pending, logits, allowed))
+    return found
 
 
-def writable(draft: Draft, logits: Floats) -> Floats:
-    """The logits without the tokens that cannot be written here, such as the unknown word."""
-    tokeniser = draft.reading.model.tokeniser
-    allowed = logits.copy()
-    allowed[tokeniser.unwritable] = -np.inf
-    if draft.reading.layout.depth[-1] == 0:  # an empty sentence
-        allowed[tokeniser.end] = -np.inf
-    return allowed
-
-
-def extend(draft: Draft, token: int, logits: Floats) -> Draft:
-    """The draft with one more token, scored by the model's own `logits`, never reshaped ones."""
+def extend(draft: Draft, token: int, among: Choices) -> Draft:
+    """The draft with one more token, scored by the model's own logits, never reshaped ones."""
     model, layout = draft.reading.model, draft.reading.layout
     tokeniser = model.tokeniser
     is_end = token == tokeniser.end
-    score = summarise(logits[None], np.array([token]), tokeniser.boundaries)
+    score = summarise(among.logits[None], np.array([token]), tokeniser.boundaries)
     surprisal = draft.surprisal + float(score["surprisal"][0])
     if is_end and model.scope == "stream":
         return replace(draft, steps=draft.steps + 1, surprisal=surprisal, ended=True)
@@ -94,6 +122,7 @@ def extend(draft: Draft, token: int, logits: Floats) -> Draft:
         steps=draft.steps + 1,
         surprisal=surprisal,
         unfinished=0 if whole else draft.unfinished + 1,
+        last_choices=among,
     )
 
 
@@ -110,34 +139,30 @@ def generate(
     drafts = [start] * (samples if sampling.is_random else 1)
     while going := [i for i, each in enumerate(drafts) if not each.ended and each.written < length]:
         job.progress("Writing", min(drafts[i].written for i in going), length)
-        all_logits = dict(zip(going, next_logits([drafts[i] for i in going]), strict=True))
+        options = dict(zip(going, choices([drafts[i] for i in going]), strict=True))
         if sampling.beams > 1:
-            drafts = _widen(drafts, all_logits, sampling.beams)
+            drafts = _widen(drafts, options, sampling.beams)
         else:
-            for i, logits in all_logits.items():
-                position = len(drafts[i].reading.scores)
-                token = sampling.choose(writable(drafts[i], logits), i, position)
-                drafts[i] = extend(drafts[i], token, logits)
+            for i, among in options.items():
+                token = sampling.choose(among.allowed, i, len(drafts[i].reading.scores))
+                drafts[i] = extend(drafts[i], token, among)
         job.offer(lambda: drafts[:samples])  # noqa: B023 (it is called at once)
     return drafts[:samples]
 
 
-def _widen(beams: list[Draft], all_logits: dict[int, Floats], width: int) -> list[Draft]:
+def _widen(beams: list[Draft], options: dict[int, Choices], width: int) -> list[Draft]:
     """One step of beam search. Beams are ranked by surprisal a step, since some may have ended."""
-    done = [beam for i, beam in enumerate(beams) if i not in all_logits]
-    candidates: list[tuple[float, Draft, int | None, Floats | None]] = [
-        (beam.surprisal / beam.steps, beam, None, None) for beam in done
-    ]
-    for i, logits in all_logits.items():
-        probabilities, allowed = softmax(logits), writable(beams[i], logits)
-        for token in likeliest(allowed, width).tolist():
-            if np.isfinite(allowed[token]) and probabilities[token] > 0:
+    done = [i for i in range(len(beams)) if i not in options]
+    candidates = [(beams[i].surprisal / beams[i].steps, i, -1) for i in done]
+    for i, among in options.items():
+        probabilities = softmax(among.logits)
+        for token in likeliest(among.allowed, width).tolist():
+            if np.isfinite(among.allowed[token]) and probabilities[token] > 0:
                 total = beams[i].surprisal - float(np.log2(probabilities[token]))
-                candidates.append((total / (beams[i].steps + 1), beams[i], token, logits))
-    candidates.sort(key=lambda candidate: candidate[0])
+                candidates.append((total / (beams[i].steps + 1), i, token))
     return [
-        beam if token is None or logits is None else extend(beam, token, logits)
-        for _, beam, token, logits in candidates[:width]
+        beams[i] if i in done else extend(beams[i], token, options[i])
+        for _, i, token in sorted(candidates)[:width]
     ]
 
 

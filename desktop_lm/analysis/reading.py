@@ -1,5 +1,6 @@
 """A model's reading of a text: its token scores, gathered into words, pieces and totals."""
 
+from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -31,9 +32,9 @@ class Units:
         return len(self.spans)
 
     def at(self, offset: int) -> int | None:
-        """The unit that holds an offset, or ends at it."""
-        index = int(np.searchsorted(self.spans[:, 0], offset, side="right")) - 1
-        return index if index >= 0 and offset <= self.spans[index, 1] else None
+        """The unit that holds an offset, or else the last before it; None if there are none."""
+        index = bisect_right(self.spans[:, 0], offset) - 1
+        return max(index, 0) if len(self) else None
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,24 @@ class Reading:
             )
         return self._alignments[level]
 
+    def pieces_between(self, first: int, end: int) -> list[tuple[str, float]]:
+        """The pieces in a few tokens, with their surprisal, without aligning the whole text."""
+        if end <= first:
+            return []
+        layout, tokens = self.layout, slice(first, end)
+        start, stop = layout.spans[first, 0], layout.spans[end - 1, 1]
+        excerpt = Layout(
+            self.text[start:stop],
+            layout.ids[tokens],
+            layout.spans[tokens] - start,
+            layout.is_end[tokens],
+            np.arange(end - first),
+        )
+        part = Reading(self.model, excerpt, self.scores[tokens])
+        pieces = part.alignment("pieces")
+        surprisal = sum_ranges(part.token_surprisal, pieces.first, pieces.end)
+        return list(zip(part.strings(pieces.spans), surprisal.tolist(), strict=True))
+
     def strings(self, spans: Spans) -> list[str]:
         return [self.text[start:end] for start, end in spans.tolist()]
 
@@ -113,6 +132,11 @@ class Reading:
     def token_surprisal(self) -> Floats:
         """By token, with 0 for end tokens, so that a sum over a range leaves them out."""
         return np.where(self.layout.is_end, 0, self.scores["surprisal"]).astype(np.float64)
+
+    @cached_property
+    def running_total(self) -> Floats:
+        """The chain rule: the surprisal of the text up to and including each token."""
+        return np.cumsum(self.token_surprisal)
 
     @cached_property
     def token_unknown(self) -> Bools:
@@ -141,12 +165,16 @@ class Reading:
         raw = sum_ranges(self.token_surprisal, first, end)
         boundary = scores["boundary"]
         surprisal = corrected(raw, boundary, first, end, alignment.before, alignment.after)
-        entropy, rank = (np.where(end > first, scores[key][first], np.nan) for key in ("entropy", "rank"))
+        entropy, rank = (
+            np.where(end > first, scores[key][first], np.nan) for key in ("entropy", "rank")
+        )
         unknown = sum_ranges(self.token_unknown, first, end) > 0
         return Units(alignment.spans, first, end, surprisal, raw, entropy, rank, unknown)
 
 
-def corrected(raw: Floats, boundary: Floats, first: Ints, end: Ints, before: Ints, after: Ints) -> Floats:
+def corrected(
+    raw: Floats, boundary: Floats, first: Ints, end: Ints, before: Ints, after: Ints
+) -> Floats:
     """P(word) = P(pieces) B(after) / B(before) (Pimentel and Meister 2024).
 
     A leading space belongs to a word's first piece, but it really says that the word before is

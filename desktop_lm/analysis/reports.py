@@ -1,13 +1,15 @@
 """Readings as tables, for the commands and the window's exports alike."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from desktop_lm.analysis.comparison import compare
+from desktop_lm.analysis.comparison import Comparison
+from desktop_lm.analysis.context_curve import ContextCurve
 from desktop_lm.analysis.conventions import PER_BIT, Unit
 from desktop_lm.analysis.reading import Level, Reading, Totals, Units
-from desktop_lm.arrays import Spans, sum_ranges
+from desktop_lm.arrays import Floats, Spans, sum_ranges
 from desktop_lm.text.tables import Columns
 from desktop_lm.text.tokens import visible
 
@@ -35,14 +37,38 @@ def unit_columns(reading: Reading, level: Level, unit: Unit, units: Units | None
     }
 
 
-def comparison_columns(readings: Sequence[Reading], level: Level, unit: Unit) -> list[Columns]:
+def comparison_columns(comparison: Comparison, level: Level, unit: Unit) -> Iterator[Columns]:
     """Model after model, in the long form that R and pandas like."""
-    all_units = compare(readings).words if level == "words" else [each.pieces for each in readings]
-    return [
-        {"model": [reading.model.name] * len(units), "position": np.arange(1, len(units) + 1)}
-        | unit_columns(reading, level, unit, units)
-        for reading, units in zip(readings, all_units, strict=True)
-    ]
+    for reading, words in zip(comparison.readings, comparison.words, strict=True):
+        units = words if level == "words" else reading.pieces
+        yield {
+            "model": [reading.model.name] * len(units),
+            "position": np.arange(1, len(units) + 1),
+            **unit_columns(reading, level, unit, units),
+        }
+
+
+def difference_columns(comparison: Comparison, unit: Unit) -> Iterator[Columns]:
+    words = comparison.readings[0].strings(comparison.words[0].spans)
+    for other, name in list(enumerate(comparison.names))[1:]:
+        yield {
+            "model": [comparison.names[0]] * len(words),
+            "minus": [name] * len(words),
+            "position": np.arange(1, len(words) + 1),
+            "word": words,
+            "difference": comparison.difference(other) * PER_BIT[unit],
+        }
+
+
+def curve_columns(curves: Sequence[ContextCurve], unit: Unit) -> Iterator[Columns]:
+    for curve in curves:
+        yield {
+            "model": [curve.model] * len(curve.lengths),
+            "context_length": curve.lengths,
+            "earliest_visible": curve.added,
+            "surprisal": curve.surprisal * PER_BIT[unit],
+            "unknown": np.full(len(curve.lengths), curve.unknown),
+        }
 
 
 def text_columns(reading: Reading, spans: Spans, unit: Unit, *, with_end: bool) -> Columns:
@@ -75,6 +101,5 @@ def totals_columns(totals: Totals) -> Columns:
     return {name: [getattr(totals, name)] for name in (*names.split(), "sentence_ends")}
 
 
-def whole_numbers(values: np.ndarray) -> list[int | None]:
-    numbers: list[int | None] = np.where(np.isnan(values), None, np.nan_to_num(values).astype(int)).tolist()
-    return numbers
+def whole_numbers(values: Floats) -> list[int | None]:
+    return [None if math.isnan(value) else int(value) for value in values.tolist()]

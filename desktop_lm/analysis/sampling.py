@@ -49,7 +49,7 @@ class Sampling:
     def reshape(self, logits: Floats) -> Floats:
         """The chance of each token being chosen: temperature, then top-k, then top-p."""
         if not self.is_random:
-            return (np.arange(len(logits)) == logits.argmax()).astype(np.float32)
+            return np.eye(1, len(logits), int(logits.argmax()), dtype=np.float32).ravel()
         chances = softmax((logits - logits.max()) / max(self.temperature, 1e-6))
         if 0 < self.top_k < len(logits):
             chances[logits < np.partition(logits, -self.top_k)[-self.top_k]] = 0
@@ -66,6 +66,7 @@ class Sampling:
             return int(logits.argmax())
         # A race of exponential clocks picks each token with just its chance. Unlike a search of
         # the running sum, its winner almost never turns on rounding.
+        # The clocks need float64: in float32 one of 50,000 is exactly 0 every few hundred steps.
         random = np.random.default_rng([self.seed, sample, position])
-        clocks = random.standard_exponential(len(logits), np.float32) + np.float32(1e-20)
+        clocks = random.standard_exponential(len(logits))
         return int((self.reshape(logits) / clocks).argmax())

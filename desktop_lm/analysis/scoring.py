@@ -1,20 +1,16 @@
 """Scoring a text: whole, or bit by bit from the part that is on screen."""
 
-from collections.abc import Callable
+from bisect import bisect_left
 
 import numpy as np
 
 from desktop_lm.analysis.alignment import Alignment
 from desktop_lm.analysis.layout import Layout, lay_out, passages_for
 from desktop_lm.analysis.reading import Level, Reading
-from desktop_lm.arrays import Bools
 from desktop_lm.jobs import Job
 from desktop_lm.runtime.model import LanguageModel, Scores, unscored
 
-Focus = Callable[[], tuple[int, int]]
-"""Gives the offsets between which the user is looking just now."""
-
-_FOCUS_LIMIT = 3_000  # tokens: more than fit on any screen
+_VIEW_LIMIT = 3_000  # tokens: more than fit on any screen
 
 
 def score(
@@ -25,29 +21,54 @@ def score(
     lines_apart: bool = False,
     details: bool = True,
     previous: Reading | None = None,
-    focus: Focus | None = None,
 ) -> Reading:
-    """Score every token of a text, offering partial readings to the job on the way.
+    """Score every token of a text.
 
     `lines_apart` makes each line a text of its own. Without `details`, entropies and ranks may
     be left out. Scores that an edit cannot have changed are taken over from `previous`.
     """
     job = job or Job()
-    layout = lay_out(model, text, lines_apart=lines_apart)
-    scores = carry_over(previous, model, layout)
-    alignments: dict[Level, Alignment] = {}
-    waiting = np.isnan(scores["surprisal"])
-    left, end = int(np.count_nonzero(waiting)), 0
-    while left:
-        job.progress(f"Reading with {model.name}", len(waiting) - left, len(waiting))
-        in_view = _waiting_in_view(layout, waiting, focus) if focus else None
-        first, end = _run_from(waiting, *(in_view or (end, len(waiting))), model.stride)
-        scores[first:end] = model.score(passages_for(model, layout, first, end), job, details=details)
+    scorer = Scorer(model, lay_out(model, text, lines_apart=lines_apart), previous)
+    while scorer.left:
+        scorer.advance(job, details=details)
+    return scorer.reading()
+
+
+class Scorer:
+    """Scores a text a step at a time, in any order."""
+
+    def __init__(self, model: LanguageModel, layout: Layout, previous: Reading | None) -> None:
+        self._model, self._layout = model, layout
+        self._scores = carry_over(previous, model, layout)
+        self._alignments: dict[Level, Alignment] = {}
+        self._waiting = np.isnan(self._scores["surprisal"])
+        self._reached = 0
+        self.left = int(np.count_nonzero(self._waiting))
+
+    def waiting_between(self, start: int, end: int) -> range | None:
+        """The tokens between two offsets, if some of them are not scored yet."""
+        first, last = (bisect_left(self._layout.spans[:, 1], offset) for offset in (start, end))
+        # A word needs its first piece, and the token after its last.
+        first, last = max(first - 8, 0), min(last + 8, first + _VIEW_LIMIT, len(self._waiting))
+        return range(first, last) if self._waiting[first:last].any() else None
+
+    def advance(self, job: Job, within: range | None = None, *, details: bool = True) -> None:
+        """Score the next run of tokens: within a range, or else from where the last run ended."""
+        model, waiting = self._model, self._waiting
+        job.progress(f"Reading with {model.name}", len(waiting) - self.left, len(waiting))
+        if within is None:
+            within = range(self._reached if waiting[self._reached :].any() else 0, len(waiting))
+        first = within.start + int(np.argmax(waiting[within.start :]))
+        run = waiting[first : min(first + model.stride, within.stop)]
+        end = first + int(np.argmin(np.append(run, False)))
+        passages = passages_for(model, self._layout, first, end)
+        self._scores[first:end] = model.score(passages, job, details=details)
         waiting[first:end] = False
-        left -= end - first
-        if left:
-            job.offer(lambda: Reading(model, layout, scores.copy(), alignments), urgent=bool(in_view))
-    return Reading(model, layout, scores, alignments)
+        self._reached, self.left = end, self.left - (end - first)
+
+    def reading(self) -> Reading:
+        scores = self._scores.copy() if self.left else self._scores
+        return Reading(self._model, self._layout, scores, self._alignments)
 
 
 def carry_over(previous: Reading | None, model: LanguageModel, layout: Layout) -> Scores:
@@ -70,19 +91,3 @@ def carry_over(previous: Reading | None, model: LanguageModel, layout: Layout) -
         after -= int(sentence_starts[0])
         scores[-after:] = previous.scores[-after:]
     return scores
-
-
-def _waiting_in_view(layout: Layout, waiting: Bools, focus: Focus) -> tuple[int, int] | None:
-    first, end = np.searchsorted(layout.spans[:, 1], focus()).tolist()
-    # A word needs its first piece, and the token after its last.
-    first, end = max(first - 8, 0), min(end + 8, first + _FOCUS_LIMIT, len(waiting))
-    return (first, end) if waiting[first:end].any() else None
-
-
-def _run_from(waiting: Bools, start: int, limit: int, longest: int) -> tuple[int, int]:
-    """The next run of waiting tokens between `start` and `limit`, or else from the top."""
-    first = start + int(np.argmax(waiting[start:])) if start < limit else 0
-    if not waiting[first]:
-        first = int(np.argmax(waiting))
-    run = waiting[first : min(first + longest, limit)]
-    return first, first + int(np.argmin(np.append(run, False)))

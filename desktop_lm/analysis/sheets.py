@@ -46,7 +46,10 @@ def score_sheet(
 
 def _beside(sheet: Sheet, rows: "range | list[int]", added: Columns) -> Columns:
     """The user's columns, then ours. A heading already in use gets a number."""
-    own = [(name, [sheet.rows[row][index] for row in rows]) for index, name in enumerate(sheet.headings)]
+    own = [
+        (name, [sheet.rows[row][index] for row in rows])
+        for index, name in enumerate(sheet.headings)
+    ]
     columns: Columns = {}
     for name, cells in [*own, *added.items()]:
         free, number = name, 1

@@ -35,7 +35,9 @@ Output = Annotated[Path | None, typer.Option("--output", "-o", help="A .tsv, .cs
 
 
 @app.callback(invoke_without_command=True)
-def options(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
+def options(
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
     """Explore language models. With no command, the window opens."""
     if version:
         print(metadata.version("desktop-lm"))
@@ -65,7 +67,9 @@ def ngram(
     corpus: Annotated[list[Path], typer.Argument(help="Text files, or folders of .txt files.")],
     name: Annotated[str, typer.Option(help="What to call it in the library.")],
     order: Annotated[int, typer.Option(help="3 is a trigram model.")] = 3,
-    split: Annotated[Split, typer.Option(help="whitespace: a tokenised sentence a line.")] = "words",
+    split: Annotated[
+        Split, typer.Option(help="whitespace: a tokenised sentence a line.")
+    ] = "words",
     lowercase: Annotated[bool, typer.Option("--lowercase", help="Ignore letter case.")] = False,
     valid: Annotated[Path | None, typer.Option(help="A held-out text to measure it on.")] = None,
 ) -> None:
@@ -100,8 +104,7 @@ def score(
         raise UserError("--end adds the end token to a line's score, so it needs --by line.")
     opened = shelf.load(model)
     by_word = request.by == "word" or (is_table and running_text)
-    notes = conventions(opened, unit, by_word=by_word)
-    notes += " · running text" if running_text else " · each line a text"
+    notes = conventions(opened, unit, by_word=by_word, lines_apart=not running_text)
     notes += " · end token counted" if end else ""
     with progress_bar() as job:
         if is_table:

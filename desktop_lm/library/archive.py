@@ -2,10 +2,10 @@
 
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, Any
 
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
@@ -17,7 +17,7 @@ from desktop_lm.places import replacing
 SUFFIX = ".dlm"
 _LARGEST_MANIFEST = 10_000_000
 
-Opener = Callable[[], IO[bytes]]
+Opener = Callable[[], IO[Any]]
 
 
 def write_archive(folder: Path, path: Path, job: Job) -> None:
@@ -25,7 +25,13 @@ def write_archive(folder: Path, path: Path, job: Job) -> None:
     # Weights hardly compress, so they are stored as they are.
     with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
         _copy(
-            [(partial((folder / name).open, "rb"), partial(archive.open, name, "w", force_zip64=True)) for name in names],
+            [
+                (
+                    partial((folder / name).open, "rb"),
+                    partial(archive.open, name, "w", force_zip64=True),
+                )
+                for name in names
+            ],
             sum((folder / name).stat().st_size for name in names),
             job,
         )
@@ -55,7 +61,7 @@ def copy_folder(folder: Path, target: Path, job: Job) -> None:
 
 
 def _receive(
-    origin: str, sources: dict[str, Opener], sizes: dict[str, int], target: Path, job: Job
+    origin: str, sources: Mapping[str, Opener], sizes: dict[str, int], target: Path, job: Job
 ) -> None:
     listed = read_manifest(target, origin).files
     for name, stored in listed.items():

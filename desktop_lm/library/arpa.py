@@ -19,7 +19,9 @@ _ROWS_AT_ONCE = 50_000
 
 def write_arpa(model: LanguageModel, path: Path, job: Job) -> None:
     if not (isinstance(model, NgramModel) and isinstance(model.tokeniser, VocabularyTokeniser)):
-        raise UserError(f"Only n-grams of words or characters fit ARPA, and {model.name} is neither.")
+        raise UserError(
+            f"Only n-grams of words or characters fit ARPA, and {model.name} is neither."
+        )
     table = model.table
     spellings = np.array([visible(token) for token in model.tokeniser.vocabulary], object)
     sizes = [len(words) for words in table.words]

@@ -66,6 +66,10 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
         return str(self.settings.__struct_config__.tag)
 
     @property
+    def size(self) -> int:
+        return sum(file.size for file in self.files.values())
+
+    @property
     def units(self) -> str:
         return {"bpe": "subwords", "chars": "characters"}.get(self.tokeniser.split, "words")
 
@@ -88,7 +92,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
             "Revision": self.revision,
             "Licence": self.licence,
             "Made": self.created.isoformat(),
-            "Size": f"{sum(file.size for file in self.files.values()) / 1e6:,.1f} MB",
+            "Size": f"{self.size / 1e6:,.1f} MB",
             "Notes": " ".join(self.notes),
         }
         return {heading: fact for heading, fact in facts.items() if fact}

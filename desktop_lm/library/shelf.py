@@ -36,6 +36,10 @@ class Entry:
         return self.manifest.name if self.manifest else self.folder.name
 
     @property
+    def size(self) -> int:
+        return self.manifest.size if self.manifest else 0
+
+    @property
     def is_starter(self) -> bool:
         return self.folder.parent == places.STARTER_MODELS
 

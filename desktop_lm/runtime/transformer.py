@@ -35,7 +35,9 @@ class TransformerModel:
         self.reach: int | None = None
         self.stride = 2 * CHUNK
         with ThreadPoolExecutor(2) as pool:  # most of the time goes on repacking the weights
-            self._body, self._head = pool.map(open_graph, [folder / "body.onnx", folder / "head.onnx"])
+            self._body, self._head = pool.map(
+                open_graph, [folder / "body.onnx", folder / "head.onnx"]
+            )
         self._tree = PrefixTree(self._body, settings)
         self._lock = threading.Lock()
 

@@ -11,7 +11,9 @@ from desktop_lm.text.tokens import Tokeniser
 Size = Annotated[int, msgspec.Meta(gt=0)]
 
 
-class TransformerSettings(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind", tag="transformer"):
+class TransformerSettings(
+    msgspec.Struct, frozen=True, kw_only=True, tag_field="kind", tag="transformer"
+):
     vocabulary: Size
     context: Annotated[int, msgspec.Meta(gt=1)]
     layers: Size
@@ -25,7 +27,7 @@ class TransformerSettings(msgspec.Struct, frozen=True, kw_only=True, tag_field="
     norm: Literal["layer", "rms"] = "layer"
     norm_epsilon: float = 1e-5
     rotary_rates: tuple[float, ...] = ()
-    """Radians per position for each rotated pair of dimensions; empty where positions are learnt."""
+    """Radians a position, for each rotated pair of dimensions; empty if positions are learnt."""
     parallel_residual: bool = False
     attention_bias: bool = True
     feed_forward_bias: bool = True

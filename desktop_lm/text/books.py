@@ -59,14 +59,18 @@ def _unwrap(lines: list[str]) -> list[str]:
         if not joined:
             parts.append(part + "\n")
         else:
-            parts.append(part if is_unspaced(line[-1]) and is_unspaced(following[0]) else part + " ")
+            parts.append(
+                part if is_unspaced(line[-1]) and is_unspaced(following[0]) else part + " "
+            )
     parts[-1] = parts[-1].removesuffix("\n")
     return parts
 
 
 def _margin(lines: list[str]) -> int | None:
     """The width at which the text was wrapped; None for verse, lists and a sentence a line."""
-    pairs = [(line, following) for line, following in pairwise(lines[:20_000]) if line and following]
+    pairs = [
+        (line, following) for line, following in pairwise(lines[:20_000]) if line and following
+    ]
     if not pairs or not any(map(ends_sentence, lines)):
         return None
     margin = int(np.percentile([len(line) for line, _ in pairs], 90))

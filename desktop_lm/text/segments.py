@@ -69,7 +69,8 @@ def space_between(before: str, after: str) -> str:
 
 def join_regions(regions: Iterable[str]) -> tuple[str, Spans]:
     """Regions as one text, and where each stands in it."""
-    parts, spans, length = [], [], 0
+    parts: list[str] = []
+    spans, length = [], 0
     for region in map(str.strip, regions):
         space = space_between(parts[-1], region) if parts else ""
         length += len(space) + len(region)

@@ -27,7 +27,9 @@ class Sheet:
         wanted = [heading.strip().casefold()] if heading else _TEXT_HEADINGS
         found = [index for index, key in enumerate(keys) if key in wanted]
         if len(found) != 1:
-            problem = f'has no single column "{heading}"' if heading else "has no obvious column of text"
+            problem = (
+                f'has no single column "{heading}"' if heading else "has no obvious column of text"
+            )
             raise UserError(
                 f"{self.name} {problem}. Its first row is: {', '.join(self.headings)[:200]}. "
                 "Name one of them with --column."
@@ -75,7 +77,9 @@ def _text_rows(path: Path) -> list[list[str]]:
 def _evidence(sample: str, separator: str) -> int:
     """How many rows agree on a number of cells above one, if most rows and the headings do."""
     rows = [row for row in csv.reader(io.StringIO(sample), delimiter=separator) if row]
-    if not rows or any(len(row) == 1 and row[0].strip().casefold() in _TEXT_HEADINGS for row in rows[:1]):
+    if not rows or any(
+        len(row) == 1 and row[0].strip().casefold() in _TEXT_HEADINGS for row in rows[:1]
+    ):
         return 0
     width, count = Counter(map(len, rows)).most_common(1)[0]
     return count if width > 1 else 0
@@ -85,15 +89,21 @@ def _workbook_rows(path: Path) -> list[list[str]]:
     import python_calamine  # seldom needed
 
     if path.stat().st_size > LARGEST_TABLE:
-        raise UserError(f"{path.name} is past the limit of {LARGEST_TABLE // 10**6} MB for a table.")
+        raise UserError(
+            f"{path.name} is past the limit of {LARGEST_TABLE // 10**6} MB for a table."
+        )
     try:
         with python_calamine.CalamineWorkbook.from_path(path) as workbook:
-            sheets = {name: workbook.get_sheet_by_name(name).to_python() for name in workbook.sheet_names}
+            sheets = {
+                name: workbook.get_sheet_by_name(name).to_python() for name in workbook.sheet_names
+            }
     except python_calamine.CalamineError as error:
         raise UserError(f"{path.name} is not a readable workbook ({error}).") from error
     filled = {name: rows for name, rows in sheets.items() if len(rows) > 1}
     if len(filled) > 1:
-        raise UserError(f"{path.name} has several tables ({', '.join(filled)}). Save one on its own.")
+        raise UserError(
+            f"{path.name} has several tables ({', '.join(filled)}). Save one on its own."
+        )
     return [list(map(_as_typed, row)) for rows in filled.values() for row in rows]
 
 

@@ -63,12 +63,11 @@ class SubwordTokeniser:
             text = text.removeprefix(" ")
         return text, not decoder.getstate()[0]
 
-    def label(self, token: int) -> str:
-        if not self._bytes[token]:
-            return "(end of text)" if token == self.end else "(control token)"
-        text, _ = self.spell([token], "-")
-        whole = text.encode() == self._bytes[token]
-        return visible(text) + ("" if whole else "(part of a character)")
+    def label(self, ids: Sequence[int]) -> str:
+        if not self._bytes[ids[-1]]:
+            return "(end of text)" if ids[-1] == self.end else "(control token)"
+        text, whole = self.spell(ids, "-")
+        return visible(text) + ("" if whole and text else "(part letter)")
 
     def _encode(self, texts: list[str]) -> list[Tokens]:
         encoded = []

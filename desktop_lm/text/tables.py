@@ -42,7 +42,9 @@ def save_table(parts: Iterable[Columns], path: Path, conventions: str) -> None:
         notes = chain(["conventions", conventions], iter(str, None))
         rows = ([*row, note] for row, note in zip(_rows(parts), notes, strict=False))
         # Excel takes a CSV for UTF-8 only if it opens with a byte order mark.
-        with draft.open("w", encoding="utf-8-sig" if ending == ".csv" else "utf-8", newline="") as file:
+        with draft.open(
+            "w", encoding="utf-8-sig" if ending == ".csv" else "utf-8", newline=""
+        ) as file:
             if ending == ".csv":
                 csv.writer(file).writerows(map(_defused, row) for row in rows)
             else:
@@ -86,7 +88,9 @@ def _save_workbook(rows: Iterable[Sequence[Any]], path: Path, conventions: str) 
         for number, row in enumerate(rows):
             for column, cell in enumerate(row):
                 if number >= _SHEET_ROWS or (isinstance(cell, str) and len(cell) > _CELL_LENGTH):
-                    raise UserError(f"Row {number + 1:,} does not fit in Excel. Save as .tsv or .csv.")
+                    raise UserError(
+                        f"Row {number + 1:,} does not fit in Excel. Save as .tsv or .csv."
+                    )
                 if isinstance(cell, str):
                     sheet.write_string(number, column, cell)
                 elif cell is not None:

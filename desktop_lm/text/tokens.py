@@ -71,8 +71,8 @@ class Tokeniser(Protocol):
         """What `ids` add to the text `after`, and whether they end on a whole character."""
         ...
 
-    def label(self, token: int) -> str:
-        """A token as a reader should see it."""
+    def label(self, ids: Sequence[int]) -> str:
+        """A token, or the tokens of one character, as a reader should see them."""
         ...
 
 

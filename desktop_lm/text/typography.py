@@ -27,7 +27,7 @@ def split_word(stretch: str) -> Iterator[tuple[str, int, int]]:
     # Each step keeps the length, and with it the offsets.
     plain = _ITALIC_MARK.sub(" ", stretch.translate(_STRAIGHTEN))
     plain = _OPENING_QUOTE.sub(lambda quotes: _curl(quotes[0], "“‘"), plain)
-    segments = []
+    segments: list[str] = []
     for index, part in enumerate(_DASH_OR_DOTS.split(plain)):
         segments += [part] if index % 2 else WordBreaker(part, "")
     for start, segment in with_offsets(segments):

@@ -53,10 +53,10 @@ class VocabularyTokeniser:
             text += self._spell(token, text)
         return text[len(before) :], True
 
-    def label(self, token: int) -> str:
+    def label(self, ids: Sequence[int]) -> str:
         ending = "(end of text)" if self.split == "chars" else "(end of sentence)"
         names = {UNKNOWN: "(unknown)", START: "(start)", END: ending}
-        return names.get(token) or visible(self.vocabulary[token])
+        return "".join(names.get(token) or visible(self.vocabulary[token]) for token in ids)
 
     def id_of(self, token: str) -> int:
         return self._ids.get(token, UNKNOWN)

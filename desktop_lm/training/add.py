@@ -21,20 +21,23 @@ def add(source: str | Path, name: str | None = None, job: Job | None = None) -> 
     if name is not None:
         name = shelf.check_name(name)
     path = Path(source).expanduser()
-    if path.name in ("config.json", FILE) or path.suffix == ".safetensors":
-        path = path.parent if path.is_file() else path
+    path = path.parent if _is_part(path) else path
     with shelf.workshop() as scratch:
         target = scratch / "model"
         target.mkdir()
         if not str(source).strip() or not path.exists():
             hub_id, usual_name = _on_the_hub(source)
             downloads = scratch / "downloads"
-            run_in_worker("desktop_lm.training.checkpoints.hub:fetch", hub_id, downloads, target, job=job)
+            run_in_worker(
+                "desktop_lm.training.checkpoints.hub:fetch", hub_id, downloads, target, job=job
+            )
             name = name or usual_name
         elif (path / FILE).is_file():
             archive.copy_folder(path, target, job)
         elif (path / "config.json").is_file():
-            run_in_worker("desktop_lm.training.checkpoints.convert:convert", path.resolve(), target, job=job)
+            run_in_worker(
+                "desktop_lm.training.checkpoints.convert:convert", path.resolve(), target, job=job
+            )
         elif zipfile.is_zipfile(path):
             archive.unpack_archive(path, target, job)
         elif path.suffix.lower() == archive.SUFFIX:
@@ -46,6 +49,16 @@ def add(source: str | Path, name: str | None = None, job: Job | None = None) -> 
             )
         job.check()
         return shelf.publish(target, name)
+
+
+def looks_like_a_model(path: Path) -> bool:
+    """Whether a dropped file is meant for the library, and not to be read as a text."""
+    return path.is_dir() or path.suffix.lower() in (archive.SUFFIX, ".zip") or _is_part(path)
+
+
+def _is_part(path: Path) -> bool:
+    """Whether a file stands for the model folder that it lies in."""
+    return path.is_file() and (path.name in ("config.json", FILE) or path.suffix == ".safetensors")
 
 
 def _on_the_hub(source: str | Path) -> tuple[str, str]:

@@ -27,7 +27,7 @@ class Body(nn.Module):
     def forward(
         self, tokens: Tensor, positions: Tensor, mask: Tensor, total: Tensor, past: list[Tensor]
     ) -> list[Tensor]:
-        """`mask` (T, total) is added to the attention scores; `total` counts cached and new tokens."""
+        """`total` counts cached and new tokens; `mask` (T, total) is added to attention scores."""
         settings = self.network.settings
         padding = settings.cached_head_width - settings.head_width
         last, bias = total - 1, mask[None, None]
@@ -110,7 +110,13 @@ def _export(module: nn.Module, example: tuple[Any, ...], path: Path, **signature
         if name.startswith("network."):
             file, offset, length, shape = stored[name.removeprefix("network.")]
             value.const_value = onnx_ir.ExternalTensor(
-                file, offset, length, onnx_ir.DataType.FLOAT, shape=onnx_ir.Shape(shape), name=name, base_dir=path.parent
+                file,
+                offset,
+                length,
+                onnx_ir.DataType.FLOAT,
+                shape=onnx_ir.Shape(shape),
+                name=name,
+                base_dir=path.parent,
             )
     program.optimize()
     # The exporter notes the path of each source line, which is nobody else's business.

@@ -109,7 +109,9 @@ def _text_files(path: Path) -> list[Path]:
     return found
 
 
-def _tokenise(texts: list[str], recipe: NgramRecipe, scope: Scope, job: Job) -> tuple[Tokeniser, Ints]:
+def _tokenise(
+    texts: list[str], recipe: NgramRecipe, scope: Scope, job: Job
+) -> tuple[Tokeniser, Ints]:
     """The tokeniser that the texts give, and their ids, each sentence between start and end."""
     job.progress("Tokenising")
     tokeniser: Tokeniser
@@ -119,12 +121,14 @@ def _tokenise(texts: list[str], recipe: NgramRecipe, scope: Scope, job: Job) -> 
         tokeniser = GrowingTokeniser(recipe.split, recipe.lowercase)
     if scope == "sentences":
         texts = [block for text in texts for _, block in blocks(text, LINE_BREAK)]
-    parts = [np.empty(0, np.int32)]
+    parts: list[Ints] = [np.empty(0, np.int32)]
     for done, text in enumerate(texts):
         job.progress("Tokenising", done, len(texts))
         parts.append(_marked(tokeniser.encode(text), tokeniser))
     ids = np.concatenate(parts)
-    return tokeniser.by_frequency(ids) if isinstance(tokeniser, GrowingTokeniser) else (tokeniser, ids)
+    return (
+        tokeniser.by_frequency(ids) if isinstance(tokeniser, GrowingTokeniser) else (tokeniser, ids)
+    )
 
 
 def _marked(tokens: Tokens, tokeniser: Tokeniser) -> Ints:

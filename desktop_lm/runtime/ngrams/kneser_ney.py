@@ -7,6 +7,7 @@ little from each of them, and gamma(h) is the share taken, which goes to the sho
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -57,7 +58,7 @@ def adjust(orders: list[Counts], start: int) -> list[Ints]:
     only "San". Nothing precedes the start of a sentence, so such n-grams keep their own counts.
     """
     adjusted = []
-    for grams, longer in zip(orders, orders[1:], strict=False):
+    for grams, longer in pairwise(orders):
         continuations = np.bincount(longer.suffix, minlength=len(grams.word))
         adjusted.append(np.where(continuations > 0, continuations, grams.count))
     adjusted.append(orders[-1].count.copy())

@@ -98,7 +98,8 @@ class BackoffTable:
 
     def walk(self, ids: Ints, depth: Ints) -> tuple[list[Ints], list[Ints]]:
         """For each token and length: the row of its context, and of the context with the token."""
-        contexts, grams = [np.zeros(len(ids), np.int64)], [ids]
+        contexts: list[Ints] = [np.zeros(len(ids), np.int64)]
+        grams = [ids]
         for length in range(1, self.order):
             contexts.append(np.where(depth >= length, np.roll(grams[-1], 1), MISSING))
             grams.append(self.find(length, contexts[-1], ids))

@@ -136,7 +136,12 @@ def _take_gpt_neox(tensor: Tensor, name: str, settings: TransformerSettings) -> 
     part = _part_of_three(name)
     if part is None:
         return tensor
-    return tensor.unflatten(0, (settings.heads, 3, -1))[:, part].flatten(0, 1)
+    by_head = torch.unflatten(tensor, 0, (settings.heads, 3, -1))[:, part].clone()
+    if name.endswith("key.bias"):
+        # Where keys are not rotated, their bias adds the same to all of a query's scores, and the
+        # softmax takes it off again. Pythia's is so large that it costs float32 0.01 bits a token.
+        by_head[:, 2 * len(settings.rotary_rates) :] = 0
+    return by_head.flatten(0, 1)
 
 
 def _names(outer: Config, block: str, inner: Config) -> dict[str, str]:

@@ -52,7 +52,9 @@ def _list_files(hub_id: str) -> tuple[str, set[str]]:
 
 def _download(hub_id: str, revision: str, name: str, folder: Path, job: Job) -> None:
     class Reporter(tqdm):  # type: ignore[misc]
-        def __init__(self, *_: Any, total: float | None = None, initial: float = 0, **__: Any) -> None:
+        def __init__(
+            self, *_: Any, total: float | None = None, initial: float = 0, **__: Any
+        ) -> None:
             super().__init__(total=total, initial=initial, file=io.StringIO())
 
         def display(self, *_: Any, **__: Any) -> None:

@@ -17,7 +17,9 @@ def read_tokeniser(folder: Path, config: Config, rows: int) -> SubwordTokeniser:
     for name in FILES[1:]:
         options |= read_json(folder / name) if (folder / name).is_file() else {}
     inner = _read(folder)
-    if options.get("add_prefix_space") and isinstance(inner.pre_tokenizer, tokenizers.pre_tokenizers.ByteLevel):
+    if options.get("add_prefix_space") and isinstance(
+        inner.pre_tokenizer, tokenizers.pre_tokenizers.ByteLevel
+    ):
         inner.pre_tokenizer.add_prefix_space = True
     size = max(inner.get_vocab().values(), default=0) + 1
     if size > rows:
@@ -48,7 +50,9 @@ def _read(folder: Path) -> tokenizers.Tokenizer:
     raise UserError("The checkpoint has no tokenizer.json, nor vocab.json with merges.txt.")
 
 
-def _special_id(inner: tokenizers.Tokenizer, config: Config, options: Config, role: str) -> int | None:
+def _special_id(
+    inner: tokenizers.Tokenizer, config: Config, options: Config, role: str
+) -> int | None:
     """The id of the start ("bos") or end ("eos") token, which must stand for no ordinary text."""
     named = options.get(f"{role}_token")
     named = named.get("content") if isinstance(named, dict) else named

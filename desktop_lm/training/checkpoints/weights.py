@@ -54,7 +54,9 @@ def convert_weights(
             raise UserError(f"The checkpoint lacks the weights {their_name}.")
         tensor = family.take(_checked(their_name, theirs[their_name]()), name, settings)
         if tensor.shape != expected.shape:
-            raise UserError(f"The weights {their_name} do not have the shape that config.json gives.")
+            raise UserError(
+                f"The weights {their_name} do not have the shape that config.json gives."
+            )
         shard[name] = tensor.to(torch.float32, copy=True).contiguous()
         done += expected.nbytes
         if done == total or sum(tensor.nbytes for tensor in shard.values()) > _SHARD:
@@ -62,12 +64,16 @@ def convert_weights(
             shard, shards = {}, shards + 1
     past_the_last = family.names["blocks.{}.attention_norm"].format(settings.layers)
     if f"{past_the_last}.weight" in theirs:
-        raise UserError(f"The checkpoint has more than the {settings.layers} layers in config.json.")
+        raise UserError(
+            f"The checkpoint has more than the {settings.layers} layers in config.json."
+        )
 
 
 def _checked(name: str, tensor: Tensor) -> Tensor:
     if tensor.dtype not in (torch.float16, torch.bfloat16, torch.float32, torch.float64):
-        raise UserError(f"The weights {name} are quantised ({tensor.dtype}), which is not supported.")
+        raise UserError(
+            f"The weights {name} are quantised ({tensor.dtype}), which is not supported."
+        )
     if not tensor.sum(dtype=torch.float32).isfinite():
         raise UserError(f"The weights {name} hold values that are not numbers.")
     return tensor
@@ -80,7 +86,7 @@ def _stored(folder: Path) -> Iterator[tuple[str, Callable[[], Tensor]]]:
         try:
             if path.suffix == ".safetensors":
                 file = safetensors.safe_open(path, "pt")
-                keys, read = file.keys(), file.get_tensor
+                keys, read = file.keys(), file.get_tensor  # type: ignore[no-untyped-call]
             else:  # a pickle, from which `weights_only` takes tensors and runs nothing
                 tensors = torch.load(path, map_location="cpu", weights_only=True)
                 keys, read = list(tensors), tensors.get

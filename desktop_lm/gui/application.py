@@ -1,0 +1,43 @@
+"""Starting the window."""
+
+import gc
+import signal
+import sys
+
+from PySide6.QtCore import QLoggingCategory, QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from desktop_lm.gui import theme
+from desktop_lm.gui.window import Window
+from desktop_lm.places import RESOURCES
+
+
+def prepare(application: QApplication) -> None:
+    application.setApplicationName("Desktop LM")
+    application.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
+    application.setStyle("Fusion")
+    font = application.font()
+    font.setFamilies(["Inter", font.family()])
+    font.setPixelSize(13)
+    application.setFont(font)
+    QLoggingCategory.setFilterRules("qt.text.font.db=false")  # it remarks on every fallback font
+    theme.apply(theme.of_the_system())
+    # Every call from Qt into Python waits this long for a busy background thread to give way.
+    sys.setswitchinterval(0.0002)
+    # The cycle collector runs on whichever thread happens to allocate, and Qt objects must die
+    # on this one. What exists by now lives for good, and need not be walked again.
+    gc.disable()
+    gc.freeze()
+    collector = QTimer(application, interval=2000)
+    collector.timeout.connect(gc.collect)
+    collector.start()
+
+
+def run() -> int:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would sit on Ctrl+C
+    application = QApplication(sys.argv)
+    prepare(application)
+    window = Window()
+    window.show()
+    return application.exec()

@@ -1,0 +1,123 @@
+"""Figures, drawn for print, and saved as PNG, SVG or PDF."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtCore import QMarginsF, QPoint, QPointF, QRect, QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QImage, QPageSize, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QGraphicsView
+
+from desktop_lm.errors import UserError
+from desktop_lm.gui.theme import LIGHT, small_font
+from desktop_lm.gui.widgets.bars import ROW, Bars
+from desktop_lm.gui.widgets.coloured_text import ColouredText
+from desktop_lm.gui.widgets.legend import Legend
+from desktop_lm.gui.widgets.plot import Plot
+from desktop_lm.places import replacing
+from desktop_lm.text.segments import spaced_spans
+
+ENDINGS = (".png", ".svg", ".pdf")
+WHOLE_TEXT = 4_000
+"""A text of more characters than this is drawn only as far as it is on screen."""
+_MARGIN, _DPI, _PNG_SCALE = 16, 96, 3
+
+
+@dataclass(frozen=True)
+class Figure:
+    size: QSize
+    draw: Callable[[QPainter], None]
+
+
+def text_figure(editor: ColouredText, legend: Legend) -> Figure:
+    width, origin = editor.viewport().width(), QPointF(0, 0)
+    block, limit = editor.document().firstBlock(), math.inf
+    if len(editor.text) > WHOLE_TEXT:
+        block = editor.firstVisibleBlock()
+        skipped = editor.verticalScrollBar().value() - block.firstLineNumber()
+        origin, limit = QPointF(0, -skipped * editor.pitch), editor.viewport().height()
+    boxes = list(editor.boxes(editor.marks.spans, block, origin, limit)) if editor.marks else []
+    words = list(editor.boxes(spaced_spans(editor.text), block, origin, limit))
+    height = round(max((word.area.bottom() for word in words), default=0)) + 14
+
+    def draw(painter: QPainter) -> None:
+        editor.paint_boxes(painter, boxes, LIGHT, None)
+        painter.setFont(editor.font())
+        painter.setPen(QColor(LIGHT.text))
+        # Word by word, so that each stays on its box even where a viewer lacks the font.
+        for word in words:
+            painter.drawText(
+                QPointF(word.area.left(), word.baseline), editor.text[word.start : word.end]
+            )
+        legend.draw(painter, QRectF(0, height, width, 20), LIGHT)
+
+    return Figure(QSize(width, height + 20), draw)
+
+
+def plot_figure(plot: Plot) -> Figure:
+    copy = plot.copy_for_print()
+    area = copy.rect()
+    return Figure(
+        area.size(), lambda painter: QGraphicsView.render(copy, painter, QRectF(area), area)
+    )
+
+
+def bars_figure(bars: Bars) -> Figure:
+    size = QSize(max(bars.width(), 420), len(bars.in_view()) * ROW)
+    return Figure(size, lambda painter: bars.draw(painter, size.width(), LIGHT))
+
+
+def save_figure(figure: Figure, path: Path, caption: str) -> None:
+    """Always on white, with the conventions written underneath."""
+    ending = path.suffix.lower()
+    if ending not in ENDINGS:
+        raise UserError(f"Cannot tell the format of {path.name}. End it in .png, .svg or .pdf.")
+    font, wrap = small_font(10), Qt.TextFlag.TextWordWrap
+    below = QRect(QPoint(0, figure.size.height() + 8), figure.size)
+    below.setHeight(QFontMetrics(font).boundingRect(below, wrap, caption).height() + 4)
+    page = QRect(0, 0, below.width() + 2 * _MARGIN, below.bottom() + 2 * _MARGIN)
+
+    def paint(device: QImage | QSvgGenerator | QPdfWriter) -> None:
+        with QPainter(device) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.fillRect(page, QColor(LIGHT.surface))
+            painter.translate(_MARGIN, _MARGIN)
+            figure.draw(painter)
+            painter.setFont(font)
+            painter.setPen(QColor(LIGHT.muted))
+            painter.drawText(below, wrap, caption)
+
+    with replacing(path) as draft:
+        draft.touch()  # Qt would fail silently where we may not write
+        if ending == ".png":
+            image = QImage(page.size() * _PNG_SCALE, QImage.Format.Format_RGB32)
+            image.setDevicePixelRatio(_PNG_SCALE)
+            paint(image)
+            if not image.save(str(draft)):
+                raise UserError(f"{path.name} could not be written. Is the disk full?")
+        elif ending == ".svg":
+            paint(_svg(draft, page))
+        else:
+            paint(_pdf(draft, page))
+
+
+def _svg(path: Path, page: QRect) -> QSvgGenerator:
+    svg = QSvgGenerator()
+    svg.setFileName(str(path))
+    svg.setResolution(_DPI)
+    svg.setSize(page.size())
+    svg.setViewBox(page)
+    return svg
+
+
+def _pdf(path: Path, page: QRect) -> QPdfWriter:
+    pdf = QPdfWriter(str(path))
+    pdf.setResolution(_DPI)
+    inches = QSizeF(page.size()) / _DPI
+    pdf.setPageSize(
+        QPageSize(inches, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch)
+    )
+    pdf.setPageMargins(QMarginsF())
+    return pdf

@@ -1,0 +1,232 @@
+"""Writing into the shared text: running, stepping, choosing by hand, and branching."""
+
+from collections.abc import Callable
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from desktop_lm.analysis import generation
+from desktop_lm.analysis.comparison import Comparison
+from desktop_lm.analysis.expectations import Edit
+from desktop_lm.analysis.generation import Draft
+from desktop_lm.gui.exports import Export, TableExport
+from desktop_lm.gui.measures import MEASURES
+from desktop_lm.gui.panels.generate.next_token import NextToken
+from desktop_lm.gui.panels.generate.settings import Settings, spin_box
+from desktop_lm.gui.panels.generate.versions import Version, Versions
+from desktop_lm.gui.panels.panel import Panel
+from desktop_lm.gui.runner import Runner
+from desktop_lm.gui.text_area import TextArea
+from desktop_lm.gui.widgets.controls import button, column, row, tab_bar
+from desktop_lm.gui.workspace import Workspace
+from desktop_lm.jobs import Job
+from desktop_lm.text.tables import Columns
+
+NEXT_TOKEN, VERSIONS = range(2)
+_BRANCHES_KEPT = 6
+Written = list[tuple[Draft, Comparison]]
+
+
+class GeneratePanel(Panel):
+    title = "Generate"
+
+    def __init__(self, workspace: Workspace, text_area: TextArea) -> None:
+        super().__init__(workspace, text_area)
+        self.settings, self.versions = Settings(), Versions()
+        self.next_token = NextToken(self.settings.sampling)
+        self.write_button = button(
+            "Write", self.write_or_stop, "primary", tip="Continue the text (Ctrl+Enter)."
+        )
+        self.write_button.setMinimumWidth(72)
+        self.step_button = button("Step", self.step, tip="Write one token.")
+        self.length = spin_box("Length", 1, 5000, 40, suffix=" tokens")
+        self.samples = spin_box("Samples", 1, 8, 1, suffix=" at a time")
+        self.views = tab_bar(["Next token", "Versions"], "views")
+        choosing, stack = QWidget(), QStackedWidget()
+        choosing.setLayout(row(self.settings, self.next_token, spacing=28))
+        stack.addWidget(choosing)
+        stack.addWidget(self.versions)
+        actions = row(
+            self.write_button, self.step_button, 6, self.length, self.samples, None, self.views
+        )
+        self.setLayout(column(actions, stack, spacing=12))
+
+        self._draft: Draft | None = None  # knows the very tokens written, which the text does not
+        self._samples: list[Version] = []
+        self._branches: list[Version] = []
+        self._setting = (workspace.chosen[0].folder, workspace.options.lines_apart)
+        self._looker = Runner(self)
+        self._looked_at: object = None
+        self.views.currentChanged.connect(stack.setCurrentIndex)
+        self.settings.changed.connect(self.next_token.reshape)
+        self.next_token.bars.picked.connect(lambda tokens: self.choose(*tokens))
+        self.versions.used.connect(self._use)
+        self.runner.busy_changed.connect(self._set_writing)
+        workspace.read.connect(self._look_ahead)
+        workspace.models_changed.connect(self._forget_draft)
+        workspace.options_changed.connect(self._forget_draft)
+        workspace.options_changed.connect(self._show_versions)
+        text_area.editor.replaced.connect(self.runner.cancel)
+        self._show_versions()
+
+    def showEvent(self, _event: QShowEvent) -> None:
+        self._look_ahead()
+
+    def exports(self) -> list[Export]:
+        notes = "\n".join([*self.workspace.conventions()[:1], self.settings.sampling().describe()])
+        versions = self.versions.versions
+        table: Columns = {
+            "version": [each.title for each in versions],
+            "text": [each.text for each in versions],
+        }
+        return self.next_token.exports(notes) + (
+            [TableExport("Versions", lambda: [table], notes)] if versions else []
+        )
+
+    def write_or_stop(self) -> None:
+        if self.runner.is_busy:
+            self.runner.cancel()
+        else:
+            self._generate(self.length.value(), self.samples.value())
+
+    def step(self) -> None:
+        self._generate(1, 1)
+
+    def choose(self, token: int) -> None:
+        if not (self.runner.is_busy or self._looker.is_busy) and self.workspace.is_current:
+            self._write(
+                lambda draft, _: [generation.extend(draft, token, generation.choices([draft])[0])]
+            )
+
+    def substitute(self, edit: Edit) -> None:
+        """Here, an alternative starts a new branch."""
+        self._branch(edit.start, edit.replacement)
+
+    def continue_from(self, offset: int) -> None:
+        self._branch(offset, "")
+        self.write_or_stop()
+
+    def _branch(self, offset: int, addition: str) -> None:
+        self.runner.cancel()
+        editor = self.text_area.editor
+        if editor.text[offset:].strip():
+            self._keep_text(offset)
+        editor.replace(offset, len(editor.text), addition)
+        editor.move_to(len(editor.text))
+
+    def _keep_text(self, fork: int) -> None:
+        """Whatever a branch or another version replaces stays among the versions."""
+        workspace = self.workspace
+        if all(version.text != workspace.text for version in self.versions.versions):
+            units = (
+                workspace.comparison.units
+                if workspace.comparison and workspace.is_current
+                else None
+            )
+            kept = Version("Earlier text", workspace.text, fork, units)
+            self._branches = [kept, *self._branches][:_BRANCHES_KEPT]
+            self._show_versions()
+
+    def _use(self, version: Version) -> None:
+        self.runner.cancel()
+        if not version.text.startswith(self.workspace.text):
+            self._keep_text(min(version.fork, len(self.workspace.text)))
+        self.text_area.editor.become(version.text)
+        self.text_area.editor.move_to(len(version.text))
+
+    def _generate(self, length: int, samples: int) -> None:
+        if not self.runner.is_busy:
+            self.settings.draw_seed()
+            sampling = self.settings.sampling()
+            self._write(
+                lambda draft, job: generation.generate(
+                    draft, length, sampling, job, samples=samples
+                )
+            )
+
+    def _starting_point(self) -> Callable[[Job], Draft]:
+        workspace, draft = self.workspace, self._draft
+        open_models, text, lines_apart = (
+            workspace.opener(),
+            workspace.text,
+            workspace.options.lines_apart,
+        )
+        previous = workspace.comparison.readings[0] if workspace.comparison else None
+        if draft and draft.text == text:
+            return lambda _: draft
+        return lambda job: generation.begin(
+            open_models(job)[0], text, previous, lines_apart=lines_apart
+        )
+
+    def _write(self, work: Callable[[Draft, Job], list[Draft]]) -> None:
+        editor, workspace = self.text_area.editor, self.workspace
+        if editor.is_loading:
+            return
+        start, level, fork = (
+            self._starting_point(),
+            workspace.options.level,
+            len(editor.text.rstrip()),
+        )
+        name = "Sample" if self.settings.sampling().is_random else "Beam"
+        begun = False
+
+        def show(written: Written) -> None:
+            nonlocal begun
+            self._draft, comparison = written[0]
+            if comparison.text != editor.text:
+                editor.become(comparison.text, same_undo_step=begun)
+                begun = True
+            editor.move_to(len(editor.text))
+            workspace.show(comparison)
+            self.next_token.show_choices(self._draft.last_choices)
+            if len(written) > 1:
+                self._samples = [
+                    Version(f"{name} {number}", each.text, fork, each.units)
+                    for number, (_, each) in enumerate(written, 1)
+                ]
+                self._show_versions()
+                self.views.setCurrentIndex(VERSIONS)
+            if self._draft.ended:
+                self.text_area.notice.note(f"{comparison.names[0]} ended the text here.")
+
+        self.text_area.notice.clear()
+        self.runner.start(
+            lambda job: work(start(job), job),
+            show,
+            lambda drafts: [(draft, Comparison([draft.reading], level)) for draft in drafts],
+        )
+
+    def _set_writing(self, writing: bool) -> None:
+        self.write_button.setText("Stop" if writing else "Write")
+        self.text_area.editor.setReadOnly(writing)
+        self._looker.cancel()
+        self.workspace.hold(writing)
+
+    def _look_ahead(self) -> None:
+        """Find what can follow the text, once for each new layout of it."""
+        comparison = self.workspace.comparison
+        layout = comparison.readings[0].layout if comparison else None
+        if not self.isVisible() or self.runner.is_busy or layout is self._looked_at:
+            return
+        self._looked_at, start = layout, self._starting_point()
+        if layout is None:
+            self._looker.cancel()
+            self.next_token.show_choices(None)
+        else:
+            self._looker.start(
+                lambda job: generation.choices([start(job)])[0], self.next_token.show_choices
+            )
+
+    def _forget_draft(self) -> None:
+        """Another model, or another way of reading, gives other tokens."""
+        setting = (self.workspace.chosen[0].folder, self.workspace.options.lines_apart)
+        if setting != self._setting:
+            self.runner.cancel()
+            self._setting, self._draft = setting, None
+
+    def _show_versions(self) -> None:
+        versions = self._samples + self._branches
+        measure = MEASURES.get(self.workspace.options.measure, MEASURES["surprisal"])
+        self.versions.show_versions(versions, measure)
+        self.views.setTabText(VERSIONS, f"Versions ({len(versions)})" if versions else "Versions")
+        self.views.setTabEnabled(VERSIONS, bool(versions))

@@ -1,0 +1,144 @@
+"""The controls for how the next token is chosen."""
+
+import secrets
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QSlider, QSpinBox, QWidget
+
+from desktop_lm.analysis.sampling import Sampling
+from desktop_lm.gui.widgets.controls import label, row, tooltip
+
+SAMPLING, GREEDY, BEAM_SEARCH = "Sampling", "Greedy", "Beam search"
+
+
+def spin_box(name: str, low: int, high: int, value: int, *, suffix: str = "") -> QSpinBox:
+    box = QSpinBox(minimum=low, maximum=high, value=value, suffix=suffix)
+    box.setAccessibleName(name)
+    return box
+
+
+class Slider(QSlider):
+    """Moves through a list of values, and shows the current one beside it."""
+
+    def __init__(
+        self, values: Sequence[float], start: float, unlimited: float | None = None
+    ) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setMaximum(len(values) - 1)
+        self.setPageStep(2)
+        self._values, self._unlimited = list(values), unlimited
+        self.readout = label(role="strong")
+        self.readout.setFixedWidth(38)
+        self.readout.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.valueChanged.connect(self._show)
+        self.choose(start)
+
+    @property
+    def chosen(self) -> float:
+        return self._values[self.value()]
+
+    def choose(self, value: float) -> None:
+        self.setValue(self._values.index(value))
+
+    def _show(self) -> None:
+        self.readout.setText("all" if self.chosen == self._unlimited else f"{self.chosen:g}")
+
+
+class Settings(QWidget):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.method = QComboBox()
+        self.method.addItems([SAMPLING, GREEDY, BEAM_SEARCH])
+        self.temperature = Slider([step / 20 for step in range(1, 41)], 1.0)
+        self.top_k = Slider([*range(1, 11), 15, 20, 30, 40, 50, 100, 200, 500, 1000, 0], 0, 0)
+        self.top_p = Slider([*(step / 20 for step in range(1, 20)), 0.98, 0.99, 1], 1, 1)
+        self.beams = Slider(range(2, 13), 4)
+        self.seed = spin_box("Seed", 0, 2**31 - 1, secrets.randbelow(100_000))
+        self.keep_seed = QCheckBox("Keep")
+        self.keep_seed.setToolTip(tooltip("Use this seed again, and not a new one each time."))
+        rows: list[tuple[str, str, QWidget, QWidget | None, tuple[str, ...]]] = [
+            (
+                "Method",
+                "Draw at random, take the likeliest token, or search for the likeliest text.",
+                self.method,
+                None,
+                (SAMPLING, GREEDY, BEAM_SEARCH),
+            ),
+            (
+                "Temperature",
+                "Below 1 favours likely tokens; above 1 evens the chances out.",
+                self.temperature,
+                self.temperature.readout,
+                (SAMPLING,),
+            ),
+            (
+                "Top-k",
+                "Draw only from the k likeliest tokens.",
+                self.top_k,
+                self.top_k.readout,
+                (SAMPLING,),
+            ),
+            (
+                "Top-p",
+                "Draw only from the likeliest tokens that together hold this much probability.",
+                self.top_p,
+                self.top_p.readout,
+                (SAMPLING,),
+            ),
+            (
+                "Beams",
+                "How many continuations the search keeps at each step.",
+                self.beams,
+                self.beams.readout,
+                (BEAM_SEARCH,),
+            ),
+            (
+                "Seed",
+                "The same seed, text and settings write the same again.",
+                self.seed,
+                self.keep_seed,
+                (SAMPLING,),
+            ),
+        ]
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setVerticalSpacing(9)
+        self._shown_for: list[tuple[QWidget, tuple[str, ...]]] = []
+        for number, (name, meaning, control, beside, methods) in enumerate(rows):
+            title = label(name, tip=meaning)
+            title.setMinimumWidth(84)
+            control.setAccessibleName(name)
+            control.setToolTip(tooltip(meaning))
+            grid.addWidget(title, number, 0)
+            grid.addLayout(row(control, *filter(None, [beside])), number, 1)
+            self._shown_for += [(each, methods) for each in (title, control, beside) if each]
+        grid.setRowStretch(len(rows), 1)
+        grid.setColumnStretch(1, 1)
+        self.setFixedWidth(280)
+        for slider in (self.temperature, self.top_k, self.top_p, self.beams):
+            slider.valueChanged.connect(self.changed)
+        self.seed.valueChanged.connect(lambda: self.keep_seed.setChecked(True))
+        self.method.currentTextChanged.connect(self._show_method)
+        self._show_method(SAMPLING)
+
+    def sampling(self) -> Sampling:
+        if self.method.currentText() == GREEDY:
+            return Sampling(temperature=0)
+        if self.method.currentText() == BEAM_SEARCH:
+            return Sampling(beams=int(self.beams.chosen))
+        top_k, seed = int(self.top_k.chosen), self.seed.value()
+        return Sampling(self.temperature.chosen, top_k, self.top_p.chosen, seed=seed)
+
+    def draw_seed(self) -> None:
+        """The box always shows the seed that was used last."""
+        if not self.keep_seed.isChecked():
+            self.seed.setValue(secrets.randbelow(100_000))
+            self.keep_seed.setChecked(False)
+
+    def _show_method(self, method: str) -> None:
+        for widget, methods in self._shown_for:
+            widget.setHidden(method not in methods)
+        self.changed.emit()

@@ -1,0 +1,1 @@
+"""Read: what a model makes of each word of a text."""

@@ -1,0 +1,83 @@
+"""Running jobs off the window's thread. A newer request replaces an older one."""
+
+import logging
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from desktop_lm.errors import UserError, explain
+from desktop_lm.jobs import Cancelled, Job, Progress
+
+Result = TypeVar("Result")
+
+
+class Runner(QObject):
+    failed = Signal(str)
+    busy_changed = Signal(bool)
+    _arrived = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.progress = Progress("")
+        """The latest report. Bars poll it, so a job may report as often as it likes."""
+        self._job: Job | None = None
+        self._thread = ThreadPoolExecutor(1)
+        self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def is_busy(self) -> bool:
+        return self._job is not None
+
+    def start(
+        self,
+        work: Callable[[Job], Any],
+        show: Callable[[Result], object],
+        prepare: Callable[[Any], Result] = lambda result: result,
+    ) -> None:
+        """`show` gets each partial result and the final one, after `prepare` in the background."""
+
+        def send(result: object, *, final: bool = False) -> None:
+            self._arrived.emit((job, show, prepare(result), final))
+
+        def note(progress: Progress) -> None:
+            self.progress = progress
+
+        def run() -> None:
+            try:
+                job.check()
+                send(work(job), final=True)
+            except Cancelled:
+                pass
+            except Exception as error:
+                if not isinstance(error, UserError | OSError):
+                    logging.exception("A background job failed")
+                self._arrived.emit((job, self.failed.emit, explain(error), True))
+
+        job = Job(note, send)
+        self._replace(job)
+        self._thread.submit(run)
+
+    def cancel(self) -> None:
+        self._replace(None)
+
+    def close(self) -> None:
+        """Cancel, and wait for the job to tidy up."""
+        self.blockSignals(True)
+        self.cancel()
+        self._thread.shutdown()
+
+    def _replace(self, job: Job | None) -> None:
+        previous, self._job, self.progress = self._job, job, Progress("")
+        if previous:
+            previous.cancel()
+        if (previous is None) != (job is None):
+            self.busy_changed.emit(job is not None)
+
+    def _deliver(self, parcel: tuple[Job, Callable[[Any], object], object, bool]) -> None:
+        job, show, value, final = parcel
+        if job is self._job:
+            show(value)
+            if final and job is self._job:
+                self._replace(None)

@@ -1,0 +1,185 @@
+"""The library, down the left of the window."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QFrame, QMenu
+
+from desktop_lm.errors import UserError, explain
+from desktop_lm.gui import dialogs
+from desktop_lm.gui.model_dialogs import AddDialog, ModelFacts
+from desktop_lm.gui.runner import Runner
+from desktop_lm.gui.widgets.controls import add_action, button, column, label, menu_button, row
+from desktop_lm.gui.widgets.notice import Notice, ProgressBar
+from desktop_lm.gui.widgets.titled_list import TitledList
+from desktop_lm.gui.workspace import Workspace
+from desktop_lm.jobs import Job
+from desktop_lm.library import archive, shelf
+from desktop_lm.library.catalogue import suggestions
+from desktop_lm.library.export import export_model
+from desktop_lm.training.add import add
+
+
+class Sidebar(QFrame):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace, self.runner = workspace, Runner(self)
+        self._queue: list[Callable[[Job], shelf.Entry | str]] = []
+        self.list, self.notice = TitledList(), Notice()
+        self.progress = ProgressBar(self.runner, stacked=True)
+        self.list.setAccessibleName("Language models")
+        self._first = suggestions()[0]
+        self.get_button = button(
+            f"Get {self._first.name}", partial(self.add, self._first.id), "primary"
+        )
+        about = f"A real transformer. One download of {self._first.size}, then no network."
+        self._offer = QFrame()
+        self._offer.setProperty("role", "card")
+        self._offer.setLayout(
+            column(
+                label(about, "muted", wrap=True),
+                self.get_button,
+                spacing=8,
+                margins=(10, 10, 10, 10),
+            )
+        )
+        heading = label("Language models", "heading")
+        heading.setIndent(10)
+        buttons = row(
+            button("+  Add model…", self.ask_for_model), menu_button("Model", self.fill_menu), None
+        )
+        layout = column(
+            buttons,
+            4,
+            heading,
+            self.list,
+            self.notice,
+            self.progress,
+            self._offer,
+            margins=(10, 9, 10, 10),
+        )
+        layout.setStretch(3, 1)
+        self.setLayout(layout)
+        self.setObjectName("sidebar")
+        self.setFixedWidth(230)
+
+        self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.list.customContextMenuRequested.connect(self._open_menu)
+        self.list.currentRowChanged.connect(self._choose)
+        self.list.itemDoubleClicked.connect(self.show_facts)
+        self.list.itemChanged.connect(
+            lambda item: self.rename(item.text()), Qt.ConnectionType.QueuedConnection
+        )
+        QShortcut(
+            QKeySequence.StandardKey.Delete,
+            self.list,
+            self.delete,
+            context=Qt.ShortcutContext.WidgetShortcut,
+        )
+        self.runner.failed.connect(self.notice.problem)
+        self.runner.busy_changed.connect(self._start_next)
+        workspace.models_changed.connect(self._refresh)
+        self._refresh()
+
+    @property
+    def _entry(self) -> shelf.Entry:
+        return self._workspace.chosen[0]
+
+    def ask_for_model(self) -> AddDialog:
+        dialog = AddDialog(
+            self, {entry.manifest.source for entry in self._workspace.entries if entry.manifest}
+        )
+        dialog.chosen.connect(self.add)
+        dialog.open()
+        return dialog
+
+    def add(self, source: str | Path) -> None:
+        self._enqueue(lambda job: add(source, job=job))
+
+    def export(self, path: Path) -> None:
+        entry = self._entry
+
+        def work(job: Job) -> str:
+            export_model(entry.folder, path, job)
+            return f"Saved {path.name}."
+
+        self._enqueue(work)
+
+    def rename(self, name: str) -> None:
+        try:
+            shelf.rename(self._entry, name)
+        except (UserError, OSError) as error:
+            self.notice.problem(explain(error))
+        self._workspace.refresh_library()
+
+    def delete(self) -> None:
+        entry = self._entry
+
+        def work(_job: Job) -> str:
+            shelf.delete(entry)
+            return f"{entry.name} is in the trash."
+
+        self._enqueue(work)
+
+    def show_facts(self) -> None:
+        ModelFacts(self, self._entry).open()
+
+    def fill_menu(self, menu: QMenu) -> None:
+        entry = self._entry
+        add_action(menu, "Details…", self.show_facts)
+        renaming = add_action(menu, "Rename", lambda: self.list.editItem(self.list.currentItem()))
+        renaming.setEnabled(bool(entry.manifest) and not entry.is_starter)
+        add_action(menu, "Export as one file…", self._ask_where).setEnabled(bool(entry.manifest))
+        menu.addSeparator()
+        add_action(menu, "Move to the trash", self.delete).setEnabled(not entry.is_starter)
+
+    def _ask_where(self) -> None:
+        kinds = {archive.SUFFIX: "Desktop LM model", ".arpa": "N-grams for KenLM and SRILM"}
+        if path := dialogs.ask_to_save(self, "Export the model", self._entry.name, kinds):
+            self.export(path)
+
+    def _open_menu(self, point: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.fill_menu(menu)
+        menu.popup(self.list.mapToGlobal(point))
+
+    def _enqueue(self, work: Callable[[Job], shelf.Entry | str]) -> None:
+        """Changes to the library wait their turn: a new one must not cancel a download."""
+        self.notice.clear()
+        self._queue.append(work)
+        self._start_next()
+
+    def _start_next(self) -> None:
+        if self._queue and not self.runner.is_busy:
+            self.runner.start(self._queue.pop(0), self._finished)
+        self.get_button.setEnabled(not self.runner.is_busy)
+
+    def _finished(self, result: shelf.Entry | str) -> None:
+        if isinstance(result, str):
+            self.notice.note(result)
+        self._workspace.refresh_library(None if isinstance(result, str) else result.folder)
+
+    def _choose(self, number: int) -> None:
+        entry, (previous, *others) = self._workspace.entries[number], self._workspace.chosen
+        # Choosing a compared model swaps the two, and so keeps the comparison.
+        self._workspace.choose([entry, *(previous if each == entry else each for each in others)])
+
+    def _refresh(self) -> None:
+        entries = self._workspace.entries
+        rows = [
+            (entry.name, _subtitle(entry), bool(entry.manifest) and not entry.is_starter)
+            for entry in entries
+        ]
+        self.list.show_rows(rows, entries.index(self._entry))
+        sources = [entry.manifest.source for entry in entries if entry.manifest]
+        self._offer.setVisible(self._first.id not in sources)
+
+
+def _subtitle(entry: shelf.Entry) -> str:
+    if entry.manifest is None:
+        return "Cannot be opened"
+    return f"{entry.manifest.settings.describe()['Type']} · {entry.manifest.units}"

@@ -1,0 +1,183 @@
+"""The shared text, with the controls for how it is read and coloured."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
+
+from desktop_lm.analysis.files import read_book
+from desktop_lm.errors import UserError
+from desktop_lm.gui import dialogs
+from desktop_lm.gui.examples import Example, examples
+from desktop_lm.gui.measures import DIFFERENCE, MEASURES
+from desktop_lm.gui.runner import Runner
+from desktop_lm.gui.widgets import controls
+from desktop_lm.gui.widgets.coloured_text import ColouredText, Marks
+from desktop_lm.gui.widgets.controls import add_action, button, column, menu_button, row
+from desktop_lm.gui.widgets.editor import LONGEST_TEXT, check_size
+from desktop_lm.gui.widgets.legend import Legend
+from desktop_lm.gui.widgets.notice import Notice
+from desktop_lm.gui.workspace import Workspace
+from desktop_lm.jobs import Job
+from desktop_lm.library.shelf import Entry
+
+_MOST_COMPARED = 6
+_LEVELS = {
+    "words": "What stands between spaces, with its punctuation.",
+    "pieces": "The tokens that the model itself predicts.",
+}
+
+
+class TextArea(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.editor, self.legend, self.notice = ColouredText(), Legend(), Notice()
+        self.runner = Runner(self)
+        self.editor.setAccessibleName("The text")
+        self.editor.setPlaceholderText("Type or paste a text, pick an example, or open a file.")
+        self.level_button = menu_button("", self._fill_levels, tip="Score whole words, or pieces.")
+        self.colour_button = menu_button("", self._fill_measures)
+        self.compare_button = menu_button("", self._fill_models)
+        self.examples_button = menu_button("Examples", self._fill_examples)
+        self.lines_apart = QCheckBox("Each line is a separate text")
+        self.lines_apart.setToolTip(
+            controls.tooltip("For minimal pairs: no line sees the lines above it.")
+        )
+        toolbar = row(
+            self.level_button,
+            self.colour_button,
+            self.compare_button,
+            None,
+            self.examples_button,
+            button("Open…", self.ask_for_file, tip="Open a text file, even a whole novel."),
+        )
+        layout = column(
+            toolbar, self.notice, self.editor, row(self.lines_apart, self.legend), spacing=8
+        )
+        layout.setStretch(2, 1)
+        self.setLayout(layout)
+
+        self.editor.edited.connect(lambda: workspace.set_text(self.editor.text))
+        self.editor.cursorPositionChanged.connect(self._follow_cursor)
+        self.editor.updateRequest.connect(lambda: workspace.look_at(*self.editor.offsets_in_view()))
+        self.lines_apart.clicked.connect(lambda on: workspace.set_options(lines_apart=on))
+        for failure in (self.editor.refused, self.runner.failed, workspace.runner.failed):
+            failure.connect(self.notice.problem)
+        for change in (workspace.read, workspace.options_changed, workspace.models_changed):
+            change.connect(self._refresh)
+        workspace.models_changed.connect(self._forget_problem)
+        workspace.selected.connect(lambda: self.editor.outline(workspace.index))
+        self._refresh()
+
+    def show_example(self, example: Example) -> None:
+        self._workspace.set_options(lines_apart="\n" in example.text)
+        self.editor.load(example.text)
+        self.editor.move_to(example.text.index(example.select) + 1)
+        self.notice.note(example.note)
+
+    def ask_for_file(self) -> None:
+        if path := dialogs.ask_to_open(self, "Open a text", "Text files (*.txt *.md)"):
+            self.open_file(path)
+
+    def open_file(self, path: Path) -> None:
+        manifest = self._workspace.chosen[0].manifest
+        split = manifest.tokeniser.split if manifest else "words"
+
+        def read(job: Job) -> str:
+            job.progress(f"Opening {path.name}")
+            text = read_book(path, split, limit=4 * LONGEST_TEXT).text
+            if not text:
+                raise UserError(f"There are no words in {path.name}.")
+            return check_size(text)
+
+        def show(text: str) -> None:
+            self.notice.clear()
+            self._workspace.set_options(lines_apart=False)
+            self.editor.load(text)
+
+        self.runner.start(read, show)
+
+    def go_to(self, index: int) -> None:
+        """Select one of the comparison's units, and scroll to it."""
+        if (comparison := self._workspace.comparison) and self._workspace.is_current:
+            start, end = comparison.units.spans[index].tolist()
+            self.editor.move_to(start + (end - start > 1))
+
+    def _follow_cursor(self) -> None:
+        self._workspace.select(self.editor.offset(self.editor.textCursor().position()))
+
+    def _forget_problem(self) -> None:
+        if self.notice.property("role") == "problem":
+            self.notice.clear()
+
+    def _refresh(self) -> None:
+        workspace = self._workspace
+        options, comparison, others = workspace.options, workspace.comparison, workspace.chosen[1:]
+        differing = options.measure == "difference" and self._can_differ()
+        measure = DIFFERENCE if differing else MEASURES.get(options.measure, MEASURES["surprisal"])
+        self.level_button.setText(options.level.capitalize())
+        self.colour_button.setText(f"Colour: {measure.title.lower()}")
+        count = f"{len(others)} model{'s' if len(others) > 1 else ''}"
+        self.compare_button.setText(f"Compared with {count}" if others else "Compare with…")
+        self.lines_apart.setChecked(options.lines_apart)
+        if comparison is None:
+            self.editor.set_marks(None)
+        elif workspace.is_current:
+            units = comparison.units
+            values, unknown = measure.values(units), units.unknown
+            if differing and len(comparison.words) > 1 and comparison.level == "words":
+                values, unknown = comparison.difference(1), unknown | comparison.words[1].unknown
+            elif differing:  # the reading that the difference needs is on its way
+                values = values + float("nan")
+            self.editor.set_marks(Marks(units.spans, values, unknown, measure))
+            self._follow_cursor()
+            self.editor.outline(workspace.index)
+        marks = self.editor.marks
+        self.legend.describe(measure, options.unit, unknown=bool(marks and marks.unknown.any()))
+
+    def _can_differ(self) -> bool:
+        return len(self._workspace.chosen) > 1 and self._workspace.options.level == "words"
+
+    def _fill_levels(self, menu: QMenu) -> None:
+        workspace = self._workspace
+        for level, tip in _LEVELS.items():
+            choose = partial(workspace.set_options, level=level)
+            add_action(
+                menu, level.capitalize(), choose, checked=level == workspace.options.level, tip=tip
+            )
+        controls.exclusive(menu.actions())
+
+    def _fill_measures(self, menu: QMenu) -> None:
+        workspace = self._workspace
+        for name, measure in (MEASURES | {"difference": DIFFERENCE}).items():
+            choose = partial(workspace.set_options, measure=name)
+            chosen = name == workspace.options.measure
+            action = add_action(menu, measure.title, choose, checked=chosen, tip=measure.meaning)
+            action.setEnabled(measure is not DIFFERENCE or self._can_differ())
+        controls.exclusive(menu.actions())
+
+    def _fill_models(self, menu: QMenu) -> None:
+        chosen = self._workspace.chosen
+        for entry in self._workspace.entries:
+            if entry != chosen[0] and entry.manifest:
+                action = add_action(
+                    menu, entry.name, partial(self._toggle, entry), checked=entry in chosen
+                )
+                action.setEnabled(entry in chosen or len(chosen) < _MOST_COMPARED)
+        menu.addSeparator()
+        alone = add_action(menu, "Stop comparing", lambda: self._workspace.choose(chosen[:1]))
+        alone.setEnabled(len(chosen) > 1)
+
+    def _toggle(self, entry: Entry) -> None:
+        chosen = self._workspace.chosen
+        others = [each for each in chosen if each != entry]
+        self._workspace.choose(others if entry in chosen else [*chosen, entry])
+
+    def _fill_examples(self, menu: QMenu) -> None:
+        for group, members in examples().menu.items():
+            submenu = menu.addMenu(group)
+            for example in members:
+                add_action(submenu, example.title, partial(self.show_example, example))
+        menu.addSeparator()
+        add_action(menu, examples().opening.title, partial(self.show_example, examples().opening))

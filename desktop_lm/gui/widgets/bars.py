@@ -1,0 +1,123 @@
+"""A bar chart of next-token probabilities, from which one can be picked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from desktop_lm.gui import theme
+from desktop_lm.gui.measures import percentage
+
+ROW = 22
+
+
+@dataclass(frozen=True)
+class Bar:
+    tokens: tuple[int, ...]
+    label: str
+    probability: float
+    before: float | None = None
+    """The probability before it was reshaped, drawn as a tick."""
+    marked: bool = False
+
+
+class Bars(QWidget):
+    picked = Signal(object)
+    """With the bar's tokens."""
+
+    def __init__(self, rows: int) -> None:
+        super().__init__()
+        self.bars: Sequence[Bar] = ()
+        self._rows, self._current = rows, -1
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setMinimumSize(200, rows * ROW)
+
+    def sizeHint(self) -> QSize:
+        return QSize(260, self._rows * ROW)
+
+    def show_bars(self, bars: Sequence[Bar]) -> None:
+        self.bars = bars
+        self.setAccessibleDescription(
+            ", ".join(f"{bar.label} {percentage(bar.probability)}" for bar in bars)
+        )
+        self.update()
+
+    def in_view(self) -> Sequence[Bar]:
+        return self.bars[: self.height() // ROW]
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self.draw(painter, self.width(), theme.current(), self._current)
+
+    def draw(
+        self, painter: QPainter, width: float, colours: theme.Theme, current: int = -1
+    ) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setFont(self.font())
+        bars, metrics = self.in_view(), self.fontMetrics()
+        longest = max((metrics.horizontalAdvance(bar.label) for bar in bars), default=0)
+        left = min(max(longest + 14, 84), width * 0.5)
+        largest = max((max(bar.probability, bar.before or 0) for bar in bars), default=1)
+        scale = (width - left - 58) / max(largest, 1e-9)
+        align = (
+            Qt.AlignmentFlag.AlignVCenter
+            | Qt.AlignmentFlag.AlignLeft
+            | Qt.AlignmentFlag.AlignAbsolute
+        )
+        for index, bar in enumerate(bars):
+            top, length = index * ROW, bar.probability * scale
+            painter.setPen(Qt.PenStyle.NoPen)
+            if index == current:
+                painter.setBrush(QColor(colours.selection))
+                painter.drawRoundedRect(QRectF(0, top, width, ROW), 5, 5)
+            painter.setBrush(QColor(colours.accent if bar.marked else colours.bar))
+            if bar.probability > 0:
+                painter.drawRoundedRect(QRectF(left, top + 5, max(length, 2), ROW - 10), 3, 3)
+            if bar.before is not None:
+                painter.fillRect(
+                    QRectF(left + bar.before * scale - 1, top + 3, 2, ROW - 6), QColor(colours.text)
+                )
+            painter.setPen(QColor(colours.text if bar.probability > 0 else colours.faint))
+            text = metrics.elidedText(bar.label, Qt.TextElideMode.ElideRight, int(left - 8))
+            painter.drawText(QRectF(3, top, left - 6, ROW), align, text)
+            painter.setPen(QColor(colours.muted if bar.probability > 0 else colours.faint))
+            end = left + max(length, (bar.before or 0) * scale) + 7
+            number = percentage(bar.probability) if bar.probability > 0 else "0%"
+            painter.drawText(QRectF(end, top, 60, ROW), align, number)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._point_at(int(event.position().y() // ROW))
+
+    def leaveEvent(self, _event: QEvent) -> None:
+        self._point_at(-1)
+
+    def focusInEvent(self, _event: QEvent) -> None:
+        self._point_at(0)
+
+    def focusOutEvent(self, _event: QEvent) -> None:
+        self._point_at(-1)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._pick(int(event.position().y() // ROW))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down) and self.bars:
+            step = 1 if event.key() == Qt.Key.Key_Down else -1
+            self._point_at((self._current + step) % len(self.in_view()))
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            self._pick(self._current)
+        else:
+            super().keyPressEvent(event)
+
+    def _point_at(self, index: int) -> None:
+        self._current = index
+        self.update()
+
+    def _pick(self, index: int) -> None:
+        if 0 <= index < len(self.in_view()):
+            self.picked.emit(self.bars[index].tokens)

@@ -1,0 +1,136 @@
+"""Small controls, made in one way so that they look and behave alike."""
+
+import html
+from collections.abc import Callable
+
+from PySide6.QtCore import QMargins, Qt
+from PySide6.QtGui import QAction, QActionGroup, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QLabel,
+    QLayout,
+    QMenu,
+    QPushButton,
+    QSizePolicy,
+    QTabBar,
+    QWidget,
+)
+
+Item = QWidget | QLayout | int | None
+"""In a row or column, a number is a gap, and None takes up the slack."""
+
+
+def label(text: str = "", role: str = "", *, tip: str = "", wrap: bool = False) -> QLabel:
+    """Always plain text: a user's <b> stays <b>."""
+    made = QLabel(text.upper() if role == "heading" else text)
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setProperty("role", role)
+    made.setToolTip(tooltip(tip))
+    made.setWordWrap(wrap)
+    if wrap:  # so that one long word cannot widen the window
+        policy = made.sizePolicy()
+        policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
+        made.setSizePolicy(policy)
+    return made
+
+
+def tooltip(text: str) -> str:
+    """Escaped, and marked as rich text so that Qt wraps it."""
+    return f"<p>{html.escape(text)}</p>".replace("\n", "<br>") if text else ""
+
+
+def button(text: str, act: Callable[[], object], role: str = "", *, tip: str = "") -> QPushButton:
+    made = QPushButton(text)
+    made.setProperty("role", role)
+    made.setToolTip(tooltip(tip))
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.clicked.connect(lambda: act())
+    return made
+
+
+def menu_button(text: str, fill: Callable[[QMenu], None], *, tip: str = "") -> QPushButton:
+    """A button whose menu is filled afresh each time it opens."""
+    made = button(text, lambda: None, "menu", tip=tip)
+    made.setMenu(refilled(QMenu(made), fill))
+    return made
+
+
+def refilled(menu: QMenu, fill: Callable[[QMenu], None]) -> QMenu:
+    def refill() -> None:
+        menu.clear()
+        fill(menu)
+
+    menu.setToolTipsVisible(True)
+    menu.aboutToShow.connect(refill)
+    return menu
+
+
+def add_action(
+    menu: QMenu, text: str, act: Callable[[], object], *, checked: bool | None = None, tip: str = ""
+) -> QAction:
+    action = menu.addAction(text.replace("&", "&&"))
+    action.setCheckable(checked is not None)
+    action.setChecked(bool(checked))
+    action.setToolTip(tooltip(tip))
+    action.triggered.connect(lambda: act())
+    return action
+
+
+def exclusive(actions: list[QAction]) -> None:
+    group = QActionGroup(actions[0])
+    for action in actions:
+        group.addAction(action)
+
+
+def tab_bar(titles: list[str], role: str = "") -> QTabBar:
+    bar = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+    bar.setProperty("role", role)
+    for title in titles:
+        bar.addTab(title)
+    return bar
+
+
+def row(
+    *items: Item, spacing: int = 6, margins: tuple[int, int, int, int] = (0, 0, 0, 0)
+) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.LeftToRight, items, spacing, QMargins(*margins))
+
+
+def column(
+    *items: Item, spacing: int = 6, margins: tuple[int, int, int, int] = (0, 0, 0, 0)
+) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, items, spacing, QMargins(*margins))
+
+
+def _box(
+    direction: QBoxLayout.Direction, items: tuple[Item, ...], spacing: int, margins: QMargins
+) -> QBoxLayout:
+    box = QBoxLayout(direction)
+    box.setSpacing(spacing)
+    box.setContentsMargins(margins)
+    for item in items:
+        if item is None:
+            box.addStretch()
+        elif isinstance(item, int):
+            box.addSpacing(item)
+        elif isinstance(item, QLayout):
+            box.addLayout(item)
+        else:
+            box.addWidget(item)
+    return box
+
+
+class ElidedLabel(QLabel):
+    """One line of plain text that ends in … where there is no room for it."""
+
+    def __init__(self, role: str = "") -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        area = self.contentsRect()
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width())
+        with QPainter(self) as painter:
+            painter.drawText(area, self.alignment() | Qt.AlignmentFlag.AlignAbsolute, text)

@@ -1,0 +1,177 @@
+"""A text editor that speaks in Python's offsets. Qt's UTF-16 positions end here."""
+
+import numpy as np
+from PySide6.QtCore import QMimeData, QPoint, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QFontMetricsF, QTextBlock, QTextCursor, QTextDocument
+from PySide6.QtWidgets import QPlainTextDocumentLayout, QPlainTextEdit
+
+from desktop_lm.arrays import Ints
+from desktop_lm.errors import UserError
+from desktop_lm.gui.theme import reading_font
+from desktop_lm.text.segments import code_points, line_starts
+
+LONGEST_TEXT = 10_000_000
+"""In characters: three times War and Peace."""
+LONGEST_PARAGRAPH = 100_000
+"""Qt lays a paragraph out whole, at every keystroke."""
+_SLICE = 40_000  # characters inserted between two frames
+
+
+def check_size(text: str) -> str:
+    advice = "The command `desktop-lm score` has no such limit."
+    if len(text) > LONGEST_TEXT:
+        raise UserError(
+            f"The window shows up to {LONGEST_TEXT:,} characters, and this text has "
+            f"{len(text):,}. {advice}"
+        )
+    lengths = np.diff(line_starts(text), append=len(text))
+    if lengths.max() > LONGEST_PARAGRAPH:
+        raise UserError(
+            f"Paragraph {lengths.argmax() + 1:,} has {lengths.max():,} characters, and the window "
+            f"shows up to {LONGEST_PARAGRAPH:,} in one. Add some line breaks. {advice}"
+        )
+    return text
+
+
+class _SpacedLayout(QPlainTextDocumentLayout):
+    """Only the plain text layout is quick enough for a novel, and it has no line spacing."""
+
+    def __init__(self, document: QTextDocument, pitch: float) -> None:
+        super().__init__(document)
+        self.pitch = pitch
+
+    def blockBoundingRect(self, block: QTextBlock) -> QRectF:
+        area = super().blockBoundingRect(block)
+        layout = block.layout()
+        if area.isNull() or not (count := layout.lineCount()):
+            return area
+        if layout.lineAt(0).y() == 0:  # freshly laid out
+            baseline = (self.pitch + QFontMetricsF(self.document().defaultFont()).capHeight()) / 2
+            leftwards = block.textDirection() == Qt.LayoutDirection.RightToLeft
+            for number in range(count):
+                line = layout.lineAt(number)
+                top = round(number * self.pitch + baseline) - line.ascent()
+                indent = line.width() - line.naturalTextWidth() if leftwards else 0
+                line.setPosition(QPointF(line.x() + indent, top or 0.25))
+        area.setHeight(count * self.pitch)
+        return area
+
+
+class Editor(QPlainTextEdit):
+    edited = Signal(int, int, int)
+    """The offset of a change, and how many characters it removed and added."""
+    replaced = Signal()
+    """Another text is about to be loaded."""
+    refused = Signal(str)
+
+    def __init__(self, pixels: int) -> None:
+        super().__init__()
+        self.text, self.pitch = "", round(pixels * 1.85)
+        self._wide: Ints = np.empty(0, int)  # the offsets of characters that Qt counts twice
+        self._codes = code_points("")
+        self._to_insert = ""
+        self._inserter = QTimer(self)
+        self._inserter.timeout.connect(self._insert_slice)
+        document = QTextDocument(self)
+        document.setDocumentLayout(_SpacedLayout(document, self.pitch))
+        self.setDocument(document)
+        font = reading_font(pixels)
+        font.setWordSpacing(pixels / 6)
+        self.setFont(font)
+        self.setTabChangesFocus(True)
+        self.setAcceptDrops(False)  # files dropped anywhere go to the window
+        self.textChanged.connect(self._note_change)
+
+    @property
+    def is_loading(self) -> bool:
+        return self._inserter.isActive()
+
+    def positions(self, offsets: Ints) -> Ints:
+        positions: Ints = offsets + np.searchsorted(self._wide, offsets)
+        return positions
+
+    def offset(self, position: int) -> int:
+        return position - int(np.searchsorted(self._wide + np.arange(len(self._wide)), position))
+
+    def offsets_in_view(self) -> tuple[int, int]:
+        size = self.viewport().size()
+        top, bottom = (self.cursorForPosition(QPoint(0, y)) for y in (0, size.height()))
+        top.movePosition(QTextCursor.MoveOperation.StartOfLine)
+        bottom.movePosition(QTextCursor.MoveOperation.EndOfLine)
+        return self.offset(top.position()), self.offset(bottom.position())
+
+    def move_to(self, offset: int) -> None:
+        self.setTextCursor(self._cursor(offset, offset))
+
+    def replace(self, start: int, end: int, text: str, *, same_undo_step: bool = False) -> None:
+        cursor = self._cursor(start, end)
+        if same_undo_step:
+            cursor.joinPreviousEditBlock()
+        else:
+            cursor.beginEditBlock()
+        cursor.insertText(text)
+        cursor.endEditBlock()
+
+    def become(self, text: str, *, same_undo_step: bool = False) -> None:
+        """Change only the end of the text, from where it differs."""
+        kept = _agreeing(self._codes, code_points(text))
+        self.replace(kept, len(self.text), text[kept:], same_undo_step=same_undo_step)
+
+    def load(self, text: str) -> None:
+        """Replace the whole text in one step of Undo. A long one arrives over several frames."""
+        self.replaced.emit()
+        self._inserter.stop()
+        self._to_insert = text[_SLICE:]
+        self.replace(0, len(self.text), text[:_SLICE])
+        self.move_to(0)
+        self.setReadOnly(bool(self._to_insert))
+        if self._to_insert:
+            self._inserter.start()
+
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        try:
+            check_size(source.text())
+        except UserError as error:
+            self.refused.emit(str(error))
+        else:
+            super().insertFromMimeData(source)
+
+    def _insert_slice(self) -> None:
+        piece, self._to_insert = self._to_insert[:_SLICE], self._to_insert[_SLICE:]
+        cursor = QTextCursor(self.document())
+        cursor.movePosition(QTextCursor.MoveOperation.End)
+        cursor.joinPreviousEditBlock()
+        cursor.insertText(piece)
+        cursor.endEditBlock()
+        if not self._to_insert:
+            self._inserter.stop()
+            self.setReadOnly(False)
+            self._note_change()
+
+    def _cursor(self, start: int, end: int) -> QTextCursor:
+        cursor = QTextCursor(self.document())
+        anchor, position = self.positions(np.array([start, end])).tolist()
+        last = self.document().characterCount() - 1
+        cursor.setPosition(min(anchor, last))
+        cursor.setPosition(
+            last if end >= len(self.text) else position, QTextCursor.MoveMode.KeepAnchor
+        )
+        return cursor
+
+    def _note_change(self) -> None:
+        if self.is_loading:
+            return
+        # toPlainText() would turn no-break spaces into ordinary ones.
+        text = self.document().toRawText().replace("\u2029", "\n").replace("\u2028", "\n")
+        if text == self.text:
+            return
+        old, new = self._codes, code_points(text)
+        start = _agreeing(old, new)
+        kept = _agreeing(old[start:][::-1], new[start:][::-1])
+        self.text, self._codes, self._wide = text, new, np.flatnonzero(new > 0xFFFF)
+        self.edited.emit(start, len(old) - start - kept, len(new) - start - kept)
+
+
+def _agreeing(first: Ints, second: Ints) -> int:
+    shared = min(len(first), len(second))
+    return int(np.argmin(np.append(first[:shared] == second[:shared], False)))

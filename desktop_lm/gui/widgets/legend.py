@@ -1,0 +1,59 @@
+"""The key to the text's colours."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from desktop_lm.analysis.conventions import Unit
+from desktop_lm.gui import theme
+from desktop_lm.gui.measures import MEASURES, Measure
+from desktop_lm.gui.widgets.coloured_text import paint_unknown
+from desktop_lm.gui.widgets.controls import tooltip
+
+
+class Legend(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFixedHeight(20)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.describe(MEASURES["surprisal"], "bits", unknown=False)
+
+    def describe(self, measure: Measure, unit: Unit, *, unknown: bool) -> None:
+        self._measure, self._ends, self._unknown = measure, measure.legend(unit), unknown
+        self.setToolTip(tooltip(measure.meaning))
+        self.update()
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self.draw(painter, QRectF(self.rect()), theme.current())
+
+    def draw(self, painter: QPainter, area: QRectF, colours: theme.Theme) -> None:
+        """From the right edge leftwards."""
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setFont(theme.small_font())
+        right = area.right()
+
+        def place(width: float, height: float, gap: float = 6) -> QRectF:
+            nonlocal right
+            right -= width + gap
+            return QRectF(right + gap, area.center().y() - height / 2, width, height)
+
+        def write(text: str) -> None:
+            painter.setPen(QColor(colours.muted))
+            width = painter.fontMetrics().horizontalAdvance(text) + 2
+            painter.drawText(place(width, area.height()), Qt.AlignmentFlag.AlignCenter, text)
+
+        write(self._ends[1])
+        bar = place(104, 10)
+        stops = colours.scales[self._measure.scale]
+        gradient = QLinearGradient(bar.topLeft(), bar.topRight())
+        for index, stop in enumerate(stops):
+            gradient.setColorAt(index / (len(stops) - 1), QColor(stop))
+        painter.setPen(QColor(colours.outline))
+        painter.setBrush(gradient)
+        painter.drawRoundedRect(bar, 3, 3)
+        write(self._ends[0])
+        if self._unknown:
+            right -= 12
+            write("unknown")
+            paint_unknown(painter, place(20, 12), colours)

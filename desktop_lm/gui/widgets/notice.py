@@ -1,0 +1,90 @@
+"""A message shown in place, and a job's progress."""
+
+import time
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
+
+from desktop_lm.gui.runner import Runner
+from desktop_lm.gui.widgets.controls import ElidedLabel, button, column, label, row
+
+_UNSEEN_FOR = 0.3  # seconds: a bar for shorter work would only flicker
+
+
+class Notice(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self._label = label(wrap=True)
+        self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        close = button("×", self.clear, "quiet", tip="Dismiss")
+        close.setAccessibleName("Dismiss")
+        layout = row(self._label, column(close, None), margins=(10, 6, 4, 6))
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        self.hide()
+
+    @property
+    def text(self) -> str:
+        return self._label.text()
+
+    def note(self, text: str) -> None:
+        self._say(text, "note")
+
+    def problem(self, text: str) -> None:
+        self._say(text, "problem")
+
+    def clear(self) -> None:
+        self._say("", "")
+
+    def _say(self, text: str, role: str) -> None:
+        self._label.setText(text)
+        self.setProperty("role", role)
+        self.style().polish(self)
+        self.setVisible(bool(text))
+
+
+class ProgressBar(QWidget):
+    """Shows whichever of its runners is busy, with Cancel."""
+
+    def __init__(self, *runners: Runner, stacked: bool = False) -> None:
+        super().__init__()
+        self._runners, self._since = runners, 0.0
+        self._message, self._bar = ElidedLabel("muted"), QProgressBar(textVisible=False)
+        self.cancel_button = button("Cancel", self._cancel, "quiet")
+        if stacked:
+            self.setLayout(column(self._message, row(self._bar, self.cancel_button), spacing=2))
+        else:
+            self._message.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            self._bar.setFixedWidth(110)
+            self.setLayout(row(self._message, self._bar, self.cancel_button, spacing=8))
+            self.setFixedWidth(400)
+        self._timer = QTimer(self, interval=100)
+        self._timer.timeout.connect(self._refresh)
+        for runner in runners:
+            runner.busy_changed.connect(self._restart)
+        self.hide()
+
+    def _busy(self) -> Runner | None:
+        return next((runner for runner in self._runners if runner.is_busy), None)
+
+    def _restart(self) -> None:
+        if not self._busy():
+            self._timer.stop()
+            self.hide()
+        elif not self._timer.isActive():
+            self._since = time.monotonic()
+            self._timer.start()
+
+    def _refresh(self) -> None:
+        if (runner := self._busy()) and time.monotonic() - self._since > _UNSEEN_FOR:
+            progress = runner.progress
+            self._message.setText(progress.message)
+            self._bar.setMaximum(1000 if progress.total else 0)
+            self._bar.setValue(
+                round(1000 * progress.done / progress.total) if progress.total else 0
+            )
+            self.show()
+
+    def _cancel(self) -> None:
+        if runner := self._busy():
+            runner.cancel()

@@ -1,0 +1,78 @@
+"""A list whose rows have a title and a line of small print."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QPainter
+from PySide6.QtWidgets import (
+    QListWidget,
+    QListWidgetItem,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+)
+
+from desktop_lm.gui import theme
+from desktop_lm.gui.widgets.controls import tooltip
+
+Row = tuple[str, str, bool]
+"""Title, small print, and whether the title can be edited."""
+_Index = QModelIndex | QPersistentModelIndex
+ROW_HEIGHT = 46
+
+
+class _Rows(QStyledItemDelegate):
+    def sizeHint(self, _option: QStyleOptionViewItem, _index: _Index) -> QSize:
+        return QSize(100, ROW_HEIGHT)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
+        colours, state = theme.current(), option.state
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_MouseOver):
+            focused = (
+                state & QStyle.StateFlag.State_HasFocus
+                and state & QStyle.StateFlag.State_KeyboardFocusChange
+            )
+            painter.setPen(QColor(colours.accent if focused else "transparent"))
+            painter.setBrush(
+                QColor(
+                    colours.selection if state & QStyle.StateFlag.State_Selected else colours.line
+                )
+            )
+            painter.drawRoundedRect(option.rect.adjusted(1, 1, -1, -1), 6, 6)
+        for text, font, colour, baseline in (
+            (index.data(), theme.small_font(13, QFont.Weight.Medium), colours.text, 20),
+            (index.data(Qt.ItemDataRole.UserRole), theme.small_font(11), colours.muted, 36),
+        ):
+            painter.setFont(font)
+            painter.setPen(QColor(colour))
+            fitted = painter.fontMetrics().elidedText(
+                text, Qt.TextElideMode.ElideRight, option.rect.width() - 20
+            )
+            painter.drawText(option.rect.left() + 10, option.rect.top() + baseline, fitted)
+
+
+class TitledList(QListWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._rows: Sequence[Row] = ()
+        self.setItemDelegate(_Rows(self))
+        self.setMouseTracking(True)
+        self.setEditTriggers(QListWidget.EditTrigger.EditKeyPressed)
+        self.itemChanged.connect(self._forget_rows)
+
+    def show_rows(self, rows: Sequence[Row], current: int) -> None:
+        with QSignalBlocker(self):
+            if rows != self._rows:
+                self._rows = rows
+                self.clear()
+                for title, small_print, editable in rows:
+                    item = QListWidgetItem(title, self)
+                    item.setData(Qt.ItemDataRole.UserRole, small_print)
+                    item.setToolTip(tooltip(f"{title}\n{small_print}"))
+                    if editable:
+                        item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+            self.setCurrentRow(current)
+
+    def _forget_rows(self) -> None:
+        self._rows = ()

@@ -1,0 +1,208 @@
+"""The window: the library on the left, the text and a panel in the middle, details on the right."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib import metadata
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtWidgets import (
+    QApplication,
+    QFrame,
+    QMainWindow,
+    QMenu,
+    QMessageBox,
+    QSplitter,
+    QStackedWidget,
+    QWidget,
+)
+
+from desktop_lm.analysis.conventions import PER_BIT
+from desktop_lm.analysis.expectations import Edit
+from desktop_lm.analysis.reports import comparison_columns
+from desktop_lm.gui import theme
+from desktop_lm.gui.details import Details
+from desktop_lm.gui.examples import examples
+from desktop_lm.gui.exports import Export, Exporter, FigureExport, TableExport
+from desktop_lm.gui.figures import text_figure
+from desktop_lm.gui.panels.generate.panel import GeneratePanel
+from desktop_lm.gui.panels.panel import Panel
+from desktop_lm.gui.panels.read.panel import ReadPanel
+from desktop_lm.gui.runner import Runner
+from desktop_lm.gui.sidebar import Sidebar
+from desktop_lm.gui.text_area import TextArea
+from desktop_lm.gui.widgets import controls
+from desktop_lm.gui.widgets.controls import add_action, column, menu_button, row
+from desktop_lm.gui.widgets.notice import ProgressBar
+from desktop_lm.gui.workspace import Workspace
+from desktop_lm.training.add import looks_like_a_model
+
+_THEMES = {"Follow the system": None, "Light": theme.LIGHT, "Dark": theme.DARK}
+
+
+class Window(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.workspace = workspace = Workspace(self)
+        self.sidebar, self.text_area = Sidebar(workspace), TextArea(workspace)
+        self.read = ReadPanel(workspace, self.text_area)
+        self.generate = GeneratePanel(workspace, self.text_area)
+        self.panels: list[Panel] = [self.read, self.generate]
+        self.details, self.exporter = Details(workspace), Exporter(self)
+        self.tabs = controls.tab_bar([panel.title for panel in self.panels])
+        self.export_button = menu_button("Export", self._fill_exports)
+        self.conventions = controls.ElidedLabel("muted")
+        self._theme: theme.Theme | None = None
+        self._arrange()
+        self._add_menus()
+
+        self.details.substituted.connect(self._substitute)
+        self.details.continued.connect(self._continue_from)
+        self.exporter.failed.connect(self.text_area.notice.problem)
+        self.exporter.saved.connect(self.text_area.notice.note)
+        workspace.read.connect(self._state_conventions)
+        workspace.options_changed.connect(self._state_conventions)
+        QApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
+        self.text_area.show_example(examples().opening)
+        self.text_area.editor.document().clearUndoRedoStacks()
+        self.text_area.editor.setFocus()
+
+    @property
+    def panel(self) -> Panel:
+        return self.panels[self.tabs.currentIndex()]
+
+    def exports(self) -> list[Export]:
+        workspace, area = self.workspace, self.text_area
+        comparison, notes = workspace.comparison, "\n".join(workspace.conventions())
+        if comparison is None or not workspace.is_current or not len(comparison.units):
+            return self.panel.exports()
+        notes += "" if comparison.is_complete else "\nBlank cells were not scored yet."
+        scores = partial(comparison_columns, comparison, comparison.level, workspace.options.unit)
+        return [
+            FigureExport("Coloured text", partial(text_figure, area.editor, area.legend), notes),
+            TableExport(f"Scores by {comparison.level[:-1]}", scores, notes),
+            *self.panel.exports(),
+        ]
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if event.mimeData().hasUrls():
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        for url in event.mimeData().urls():
+            path = Path(url.toLocalFile())
+            if not url.isLocalFile():  # a model's page, dragged from a browser
+                self.sidebar.ask_for_model().hub_id.setText(url.toString())
+            elif looks_like_a_model(path):
+                self.sidebar.add(path)
+            else:
+                self.text_area.open_file(path)
+        event.acceptProposedAction()
+
+    def closeEvent(self, _event: QCloseEvent) -> None:
+        self.hide()
+        for runner in self.findChildren(Runner):
+            runner.close()
+
+    def _arrange(self) -> None:
+        stack, top, centre = QStackedWidget(), QFrame(), QWidget()
+        for panel in self.panels:
+            stack.addWidget(panel)
+        self.tabs.currentChanged.connect(stack.setCurrentIndex)
+        top.setObjectName("top")
+        top.setLayout(row(self.tabs, None, self.export_button, margins=(24, 0, 18, 1)))
+        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=14)
+        splitter.addWidget(self.text_area)
+        splitter.addWidget(stack)
+        splitter.setSizes([3200, 3000])
+        middle = row(column(splitter, margins=(24, 14, 24, 10)), self.details, spacing=0)
+        centre.setLayout(row(self.sidebar, column(top, middle, spacing=0), spacing=0))
+        self.setCentralWidget(centre)
+        runners = [self.exporter, self.text_area.runner, *(panel.runner for panel in self.panels)]
+        self.progress = ProgressBar(*runners, self.workspace.runner)
+        self.conventions.setContentsMargins(10, 0, 0, 0)
+        self.conventions.setMinimumHeight(24)
+        self.statusBar().addWidget(self.conventions, 1)
+        self.statusBar().addPermanentWidget(self.progress)
+        self.statusBar().setSizeGripEnabled(False)
+        self.setWindowTitle("Desktop LM")
+        self.setAcceptDrops(True)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1360, 800)))
+
+    def _add_menus(self) -> None:
+        file, view, about = (self.menuBar().addMenu(title) for title in ("&File", "&View", "&Help"))
+        tabs = [
+            (view, panel.title, f"Ctrl+{number + 1}", partial(self.tabs.setCurrentIndex, number))
+            for number, panel in enumerate(self.panels)
+        ]
+        commands: list[tuple[QMenu, str, str, Callable[[], object]]] = [
+            (file, "Open a text…", "Ctrl+O", self.text_area.ask_for_file),
+            (file, "Add a model…", "Ctrl+Shift+O", self.sidebar.ask_for_model),
+            (file, "Export…", "Ctrl+E", self.export_button.showMenu),
+            (file, "Quit", "Ctrl+Q", self.close),
+            *tabs,
+            (view, "Write, or stop", "Ctrl+Return", self._write_or_stop),
+            (about, "About Desktop LM", "", self._show_about),
+        ]
+        for menu, title, keys, act in commands:
+            add_action(menu, title, act).setShortcut(QKeySequence(keys))
+        view.addSeparator()
+        controls.refilled(view.addMenu("Unit of surprisal"), self._fill_units)
+        controls.refilled(view.addMenu("Appearance"), self._fill_themes)
+
+    def _fill_units(self, menu: QMenu) -> None:
+        for unit in PER_BIT:
+            choose = partial(self.workspace.set_options, unit=unit)
+            add_action(menu, unit, choose, checked=unit == self.workspace.options.unit)
+        controls.exclusive(menu.actions())
+
+    def _fill_themes(self, menu: QMenu) -> None:
+        for title, choice in _THEMES.items():
+            add_action(menu, title, partial(self.set_theme, choice), checked=choice is self._theme)
+        controls.exclusive(menu.actions())
+
+    def set_theme(self, choice: theme.Theme | None) -> None:
+        self._theme = choice
+        self._apply_theme()
+
+    def _apply_theme(self) -> None:
+        theme.apply(self._theme or theme.of_the_system())
+
+    def _fill_exports(self, menu: QMenu) -> None:
+        exports = self.exports()
+        for heading, kind in (("figure", FigureExport), ("table", TableExport)):
+            for export in exports:
+                if isinstance(export, kind):
+                    add_action(
+                        menu,
+                        f"{export.title}, as a {heading}…",
+                        partial(self.exporter.ask, export, self),
+                    )
+            menu.addSeparator()
+        if not exports:
+            menu.addAction("Nothing to export yet").setEnabled(False)
+
+    def _state_conventions(self) -> None:
+        lines = self.workspace.conventions()
+        self.conventions.setText(lines[0] if lines else "")
+        self.conventions.setToolTip(controls.tooltip("\n".join(lines)))
+
+    def _substitute(self, edit: Edit | None) -> None:
+        if edit:
+            self.panel.substitute(edit)
+        else:
+            self.text_area.notice.note("That token is no text of its own, so it cannot be put in.")
+
+    def _continue_from(self, offset: int) -> None:
+        self.tabs.setCurrentIndex(self.panels.index(self.generate))
+        self.generate.continue_from(offset)
+
+    def _write_or_stop(self) -> None:
+        self.tabs.setCurrentIndex(self.panels.index(self.generate))
+        self.generate.write_or_stop()
+
+    def _show_about(self) -> None:
+        version = metadata.version("desktop-lm")
+        text = f"Desktop LM {version}\n\nExplore language models on your own computer. MIT licence."
+        QMessageBox.about(self, "About Desktop LM", text)

@@ -1,0 +1,140 @@
+"""What the panels share: the models, one text, its reading, and one selected word."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from desktop_lm.analysis.comparison import Comparison, compare
+from desktop_lm.analysis.conventions import Unit, conventions
+from desktop_lm.analysis.reading import Level
+from desktop_lm.gui.runner import Runner
+from desktop_lm.jobs import Job
+from desktop_lm.library import shelf
+from desktop_lm.library.open_models import OpenModels
+from desktop_lm.runtime.model import LanguageModel
+
+
+@dataclass(frozen=True)
+class Options:
+    level: Level = "words"
+    measure: str = "surprisal"
+    unit: Unit = "bits"
+    lines_apart: bool = False
+
+
+class Workspace(QObject):
+    models_changed = Signal()
+    options_changed = Signal()
+    text_changed = Signal()
+    read = Signal()
+    """`comparison` has changed."""
+    selected = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.entries = shelf.entries()
+        self.chosen = [entry for entry in self.entries if entry.is_starter][:1]
+        """The model in use, then those it is compared with."""
+        self.options = Options()
+        self.text = ""
+        self.offset = 0
+        """A place in the text: the word there is the selected one."""
+        self.in_view = (0, 0)
+        self.comparison: Comparison | None = None
+        """The latest reading. Just after an edit, it is still that of the text before."""
+        self.runner = Runner(self)
+        self.runner.failed.connect(lambda: self.show(None))
+        self._models = OpenModels()
+        self.is_held = False
+
+    @property
+    def is_current(self) -> bool:
+        return self.comparison is not None and self.comparison.text == self.text
+
+    @property
+    def index(self) -> int | None:
+        """Which of the comparison's units is selected."""
+        return self.comparison.units.at(self.offset) if self.comparison else None
+
+    def conventions(self) -> list[str]:
+        options = self.options
+        by_word = options.level == "words"
+        return [
+            conventions(each.model, options.unit, by_word=by_word, lines_apart=options.lines_apart)
+            for each in (self.comparison.readings if self.comparison else [])
+        ]
+
+    def opener(self) -> Callable[[Job], list[LanguageModel]]:
+        """A function that a background job can call for the models that are chosen now."""
+        models, chosen = self._models, list(self.chosen)
+        return lambda job: models.get(chosen, job)
+
+    def refresh_library(self, choose: Path | None = None) -> None:
+        self.entries = shelf.entries()
+        by_folder = {entry.folder: entry for entry in self.entries}
+        folders = [choose] if choose else [entry.folder for entry in self.chosen]
+        self.choose([by_folder[each] for each in folders if each in by_folder] or self.entries[:1])
+
+    def choose(self, entries: list[shelf.Entry]) -> None:
+        changed, self.chosen = entries != self.chosen, entries
+        self.models_changed.emit()
+        if changed:
+            previous = self.comparison
+            self.show(None)  # one model's numbers must never stand under another's name
+            self._read(previous)
+
+    def set_options(self, **changes: Any) -> None:
+        before, self.options = self.options, replace(self.options, **changes)
+        self.options_changed.emit()
+        if (before.level, before.lines_apart) != (self.options.level, self.options.lines_apart):
+            self._read(self.comparison)
+
+    def set_text(self, text: str) -> None:
+        if text != self.text:
+            self.text = text
+            self.text_changed.emit()
+            self._read(self.comparison)
+
+    def select(self, offset: int) -> None:
+        before, self.offset = self.index, offset
+        if self.index != before:
+            self.selected.emit()
+
+    def look_at(self, start: int, end: int) -> None:
+        """Note what is on screen. A reading that was cancelled goes on when the view moves."""
+        moved, self.in_view = start != self.in_view[0], (start, end)
+        if moved and self.comparison and not (self.comparison.is_complete or self.runner.is_busy):
+            self._read(self.comparison)
+
+    def hold(self, held: bool) -> None:
+        """Stop reading while a model writes: the writer then shows its own readings."""
+        self.is_held = held
+        self.runner.cancel()
+        self._read(self.comparison)
+
+    def show(self, comparison: Comparison | None) -> None:
+        self.comparison = comparison
+        self.read.emit()
+
+    def _read(self, previous: Comparison | None) -> None:
+        if self.is_held or not self.chosen:
+            return
+        open_models, text, options = self.opener(), self.text, self.options
+        earlier = list(previous.readings) if previous else []
+        names = {entry.name for entry in self.chosen}
+        earlier = [reading for reading in earlier if reading.model.name in names]
+        self.runner.start(
+            lambda job: compare(
+                open_models(job),
+                text,
+                job,
+                level=options.level,
+                lines_apart=options.lines_apart,
+                previous=earlier,
+                in_view=lambda: self.in_view,
+            ),
+            self.show,
+        )
