@@ -2,6 +2,8 @@
 
 import os
 
+__version__ = "0.1.0"
+
 # Both libraries report usage by default, and read these before their first import.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"

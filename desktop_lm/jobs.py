@@ -2,7 +2,8 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,15 +33,28 @@ class Job:
     ) -> None:
         self._on_progress, self._on_partial = on_progress, on_partial
         self._stop = threading.Event()
+        self._interrupt: Callable[[], None] = lambda: None
         self._next_partial = 0.0
 
     def cancel(self) -> None:
         self._stop.set()
+        self._interrupt()
 
     def check(self) -> None:
         """Raise `Cancelled` if the job should stop."""
         if self._stop.is_set():
             raise Cancelled
+
+    @contextmanager
+    def interruptible(self, interrupt: Callable[[], None]) -> Iterator[None]:
+        """For a call that cannot check: `interrupt` makes it fail, and that counts as stopping."""
+        self._interrupt = interrupt
+        try:
+            self.check()
+            yield
+        finally:
+            self._interrupt = lambda: None
+            self.check()
 
     def progress(self, message: str, done: float = 0, total: float = 0) -> None:
         self.check()

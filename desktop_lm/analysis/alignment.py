@@ -5,12 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from desktop_lm.analysis.layout import Layout
-from desktop_lm.arrays import Ints, Spans
+from desktop_lm.arrays import Bools, Ints, Spans
 from desktop_lm.text import segments
 from desktop_lm.text.tokens import Boundaries
-
-NO_TERM, SPACE, WHITE, NO_SPACE = -1, 0, 1, 2
-"""Which of a token's boundary probabilities applies; see `Boundaries`."""
 
 
 @dataclass(frozen=True)
@@ -19,9 +16,9 @@ class Alignment:
     first: Ints
     end: Ints
     """Unit i is tokens first[i] to end[i]. A unit that the tokeniser ignores has none."""
-    before: Ints
-    after: Ints
-    """The boundary terms at tokens first[i] and end[i]."""
+    before: Bools
+    after: Bools
+    """Whether a word's edge is marked by token first[i], and by token end[i]."""
 
 
 def align_words(layout: Layout, boundaries: Boundaries | None) -> Alignment:
@@ -50,15 +47,12 @@ def align_words(layout: Layout, boundaries: Boundaries | None) -> Alignment:
     first = listed[past - counts]
     end = np.where(counts > 0, listed[past - 1] + 1, first)
 
-    before = after = np.full(len(spans), NO_TERM)
+    before = after = np.zeros(len(spans), bool)
     if boundaries and len(layout.ids):
         follows_white = np.append(True, segments.white_space(layout.text))[spans[:, 0]]
-        own, following = layout.ids[first], layout.ids[end]
-        before = np.select([boundaries.space[own], follows_white], [SPACE, NO_SPACE], NO_TERM)
-        after = np.select(
-            [boundaries.space[following], boundaries.white[following]], [SPACE, WHITE], NO_TERM
-        )
-    return Alignment(spans, first, end, before, after)
+        before = boundaries.space[layout.ids[first]] | follows_white
+        after = boundaries.white[layout.ids[end]]
+    return _compact(spans, first, end, before, after)
 
 
 def align_pieces(layout: Layout) -> Alignment:
@@ -68,6 +62,11 @@ def align_pieces(layout: Layout) -> Alignment:
     separate = (starts >= np.roll(ends, 1)) & ~segments.inside_characters(layout.text)[starts]
     separate |= layout.depth[tokens] == 0
     closing = np.roll(separate, -1)
-    none = np.full(np.count_nonzero(separate), NO_TERM)
+    none = np.zeros(np.count_nonzero(separate), bool)
     spans = np.column_stack([starts[separate], ends[closing]])
-    return Alignment(spans, tokens[separate], tokens[closing] + 1, none, none)
+    return _compact(spans, tokens[separate], tokens[closing] + 1, none, none)
+
+
+def _compact(spans: Spans, first: Ints, end: Ints, before: Bools, after: Bools) -> Alignment:
+    spans, first, end = (array.astype(np.int32) for array in (spans, first, end))
+    return Alignment(spans, first, end, before, after)

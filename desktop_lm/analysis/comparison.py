@@ -1,6 +1,7 @@
 """One or more models on one text, aligned by word whatever their tokenisers."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import reduce
 
 import numpy as np
@@ -11,6 +12,8 @@ from desktop_lm.analysis.scoring import Scorer
 from desktop_lm.arrays import Bools, Floats, Ints, sum_ranges
 from desktop_lm.jobs import Job
 from desktop_lm.runtime.model import LanguageModel
+
+_LONG = 100_000  # characters
 
 
 class Comparison:
@@ -68,6 +71,14 @@ def compare(
     """
     job = job or Job()
     earlier = {id(reading.model): reading for reading in previous}
+    is_new = any(
+        len(text) > _LONG + (len(earlier[id(model)].text) if id(model) in earlier else 0)
+        for model in models
+    )
+    if is_new and (top := in_view())[1] < _LONG // 2:
+        openings = [_read_opening(model, text, top, lines_apart, job) for model in models]
+        job.offer(lambda: Comparison(openings, level), urgent=True)
+        earlier = {id(reading.model): reading for reading in openings}
     scorers = [
         Scorer(model, lay_out(model, text, lines_apart=lines_apart), earlier.get(id(model)))
         for model in models
@@ -88,6 +99,17 @@ def compare(
         if any(each.left for each in scorers) and (shown or scorer.waiting_between(*view)):
             job.offer(so_far)
     return so_far()
+
+
+def _read_opening(
+    model: LanguageModel, text: str, view: tuple[int, int], lines_apart: bool, job: Job
+) -> Reading:
+    """A view near the top of a long text, scored without waiting for the rest to be tokenised."""
+    layout = lay_out(model, text[: view[1] + _LONG // 8], lines_apart=lines_apart)
+    scorer = Scorer(model, replace(layout, text=text), None)
+    while part := scorer.waiting_between(*view):
+        scorer.advance(job, part)
+    return scorer.reading()
 
 
 def _same_words(each_models: list[Units]) -> list[Units]:

@@ -63,9 +63,8 @@ def _surprisal(reading: Reading, units: Alignment, index: int, shown: Passages, 
     scores = reading.model.score(shown, job, details=False, remember=False)
     own = ~reading.layout.is_end[units.first[index] : units.end[index]]
     raw = scores["surprisal"][:-1][own].sum(keepdims=True)
-    first, end = np.array([[0], [len(own)]])
-    terms = units.before[[index]], units.after[[index]]
-    return float(corrected(raw, scores["boundary"], first, end, *terms)[0])
+    marked = [units.before[index], units.after[index]]
+    return float(corrected(raw, *np.where(marked, scores["boundary"][[0, -1]], 1))[0])
 
 
 def _lengths(available: int) -> Ints:

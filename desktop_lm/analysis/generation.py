@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from desktop_lm.analysis.expectations import Alternative, likeliest
+from desktop_lm.analysis.guessing import guess_ahead
 from desktop_lm.analysis.layout import Layout, context_of, lay_out
 from desktop_lm.analysis.reading import Reading
 from desktop_lm.analysis.sampling import MOST_AT_ONCE, Sampling
 from desktop_lm.analysis.scoring import carry_over
-from desktop_lm.arrays import Floats
+from desktop_lm.arrays import Floats, Ints
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 from desktop_lm.runtime.distributions import softmax, summarise
@@ -84,17 +85,8 @@ def begin(
 
 def choices(drafts: Sequence[Draft]) -> list[Choices]:
     """What can follow each draft, from one run of their model."""
-    model, layouts = drafts[0].reading.model, [draft.reading.layout for draft in drafts]
-    all_logits = model.predict([context_of(model, each, len(each.ids) - 1) for each in layouts])
-    found = []
-    for draft, layout, logits in zip(drafts, layouts, all_logits, strict=True):
-        allowed = logits.copy()
-        allowed[model.tokeniser.unwritable] = -np.inf
-        if layout.depth[-1] == 0:  # it would be an empty sentence
-            allowed[model.tokeniser.end] = -np.inf
-        pending = layout.ids[-draft.unfinished - 1 : -1].tolist()
-        found.append(Choices(model.tokeniser, layout.text, pending, logits, allowed))
-    return found
+    all_logits = drafts[0].reading.model.predict([_context(draft) for draft in drafts])
+    return [_choices(draft, logits) for draft, logits in zip(drafts, all_logits, strict=True)]
 
 
 def extend(draft: Draft, token: int, among: Choices) -> Draft:
@@ -102,7 +94,7 @@ def extend(draft: Draft, token: int, among: Choices) -> Draft:
     model, layout = draft.reading.model, draft.reading.layout
     tokeniser = model.tokeniser
     is_end = token == tokeniser.end
-    score = summarise(among.logits[None], np.array([token]), tokeniser.boundaries)
+    score = summarise(among.logits[None].copy(), np.array([token]), tokeniser.boundaries)
     surprisal = draft.surprisal + float(score["surprisal"][0])
     if is_end and model.scope == "stream":
         return replace(draft, steps=draft.steps + 1, surprisal=surprisal, ended=True)
@@ -139,15 +131,48 @@ def generate(
     drafts = [start] * (samples if sampling.is_random else 1)
     while going := [i for i, each in enumerate(drafts) if not each.ended and each.written < length]:
         job.progress("Writing", min(drafts[i].written for i in going), length)
-        options = dict(zip(going, choices([drafts[i] for i in going]), strict=True))
-        if sampling.beams > 1:
-            drafts = _widen(drafts, options, sampling.beams)
+        if sampling.beams == 1 and len(going) == 1:
+            drafts[going[0]] = _run_ahead(drafts[going[0]], length, sampling, going[0])
         else:
-            for i, among in options.items():
-                token = sampling.choose(among.allowed, i, len(drafts[i].reading.scores))
-                drafts[i] = extend(drafts[i], token, among)
+            options = dict(zip(going, choices([drafts[i] for i in going]), strict=True))
+            if sampling.beams > 1:
+                drafts = _widen(drafts, options, sampling.beams)
+            else:
+                for i, among in options.items():
+                    drafts[i] = _sample(drafts[i], among, sampling, i)
         job.offer(lambda: drafts[:samples])  # noqa: B023 (it is called at once)
     return drafts[:samples]
+
+
+def _context(draft: Draft) -> Ints:
+    return context_of(draft.reading.model, draft.reading.layout, len(draft.reading.scores) - 1)
+
+
+def _choices(draft: Draft, logits: Floats) -> Choices:
+    tokeniser, layout = draft.reading.model.tokeniser, draft.reading.layout
+    allowed = logits.copy()
+    allowed[tokeniser.unwritable] = -np.inf
+    if layout.depth[-1] == 0:  # it would be an empty sentence
+        allowed[tokeniser.end] = -np.inf
+    pending = layout.ids[-draft.unfinished - 1 : -1].tolist()
+    return Choices(tokeniser, layout.text, pending, logits, allowed)
+
+
+def _sample(draft: Draft, among: Choices, sampling: Sampling, sample: int) -> Draft:
+    return extend(draft, sampling.choose(among.allowed, sample, len(draft.reading.scores)), among)
+
+
+def _run_ahead(draft: Draft, length: int, sampling: Sampling, sample: int) -> Draft:
+    """One more token and, for as long as the guesses hold, the ones after it."""
+    model, context = draft.reading.model, _context(draft)
+    room = min(model.window - len(context), length - draft.written - 1) if model.window else 0
+    guesses = guess_ahead(context)[:room]
+    contexts = [np.append(context, guesses[:count]) for count in range(len(guesses) + 1)]
+    for logits, guess in zip(model.predict(contexts), [*guesses, None], strict=True):
+        draft = _sample(draft, _choices(draft, logits), sampling, sample)
+        if draft.ended or draft.reading.layout.ids[-2] != guess:
+            break
+    return draft
 
 
 def _widen(beams: list[Draft], options: dict[int, Choices], width: int) -> list[Draft]:

@@ -31,7 +31,7 @@ def lay_out(model: LanguageModel, text: str, *, lines_apart: bool = False) -> La
     ids, spans = tokens.ids[rows], tokens.spans.take(rows, axis=0)
     ids[is_end] = tokeniser.end
     spans[is_end, 0] = spans[is_end, 1]
-    return Layout(text, ids, spans, is_end, count_since(np.roll(is_end, 1)))
+    return Layout(text, ids, spans, is_end, count_since(np.roll(is_end, 1)).astype(np.int32))
 
 
 def first_visible(model: LanguageModel, layout: Layout, tokens: Ints) -> Ints:

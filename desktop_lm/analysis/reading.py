@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from desktop_lm.analysis.alignment import NO_TERM, Alignment, align_pieces, align_words
+from desktop_lm.analysis.alignment import Alignment, align_pieces, align_words
 from desktop_lm.analysis.layout import Layout
 from desktop_lm.arrays import Bools, Floats, Ints, Spans, sum_ranges
 from desktop_lm.runtime.model import LanguageModel, Scores, unscored
@@ -163,8 +163,12 @@ class Reading:
         first, end = alignment.first, alignment.end
         scores = self.scores if len(self.scores) else unscored(1)
         raw = sum_ranges(self.token_surprisal, first, end)
-        boundary = scores["boundary"]
-        surprisal = corrected(raw, boundary, first, end, alignment.before, alignment.after)
+        surprisal = raw
+        if alignment.before.any() or alignment.after.any():
+            before = np.where(alignment.before, scores["boundary"][first], 1)
+            surprisal = corrected(
+                raw, before, np.where(alignment.after, scores["boundary"][end], 1)
+            )
         entropy, rank = (
             np.where(end > first, scores[key][first], np.nan) for key in ("entropy", "rank")
         )
@@ -172,19 +176,13 @@ class Reading:
         return Units(alignment.spans, first, end, surprisal, raw, entropy, rank, unknown)
 
 
-def corrected(
-    raw: Floats, boundary: Floats, first: Ints, end: Ints, before: Ints, after: Ints
-) -> Floats:
+def corrected(raw: Floats, before: Floats, after: Floats) -> Floats:
     """P(word) = P(pieces) B(after) / B(before) (Pimentel and Meister 2024).
 
     A leading space belongs to a word's first piece, but it really says that the word before is
-    over. The correction hands its probability back to that word.
+    over. The correction hands its probability back to that word. B is 1 where no edge is marked.
     """
-    if (before == NO_TERM).all() and (after == NO_TERM).all():
-        return raw
-    divisor = np.where(before == NO_TERM, 1, boundary[first, before])
-    factor = np.where(after == NO_TERM, 1, boundary[end, after])
-    surprisal: Floats = np.maximum(raw + np.log2(divisor) - np.log2(factor), 0)
+    surprisal: Floats = np.maximum(raw + np.log2(before) - np.log2(after), 0)
     return surprisal
 
 

@@ -59,7 +59,8 @@ class Scorer:
         if within is None:
             within = range(self._reached if waiting[self._reached :].any() else 0, len(waiting))
         first = within.start + int(np.argmax(waiting[within.start :]))
-        run = waiting[first : min(first + model.stride, within.stop)]
+        stop = first + model.stride
+        run = waiting[first : stop if stop + model.stride // 4 < within.stop else within.stop]
         end = first + int(np.argmin(np.append(run, False)))
         passages = passages_for(model, self._layout, first, end)
         self._scores[first:end] = model.score(passages, job, details=details)

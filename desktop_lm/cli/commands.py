@@ -4,12 +4,12 @@ import io
 import os
 import secrets
 import sys
-from importlib import metadata
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from desktop_lm import __version__
 from desktop_lm.analysis import generation
 from desktop_lm.analysis.conventions import Unit, conventions
 from desktop_lm.analysis.files import By, Request, perplexity_of_file, score_file
@@ -40,7 +40,7 @@ def options(
 ) -> None:
     """Explore language models. With no command, the window opens."""
     if version:
-        print(metadata.version("desktop-lm"))
+        print(__version__)
         raise typer.Exit
 
 

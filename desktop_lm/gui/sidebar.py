@@ -116,9 +116,14 @@ class Sidebar(QFrame):
         self._workspace.refresh_library()
 
     def delete(self) -> None:
-        entry = self._entry
+        entry, workspace = self._entry, self._workspace
+        if not entry.is_starter:  # let go of its files first: Windows will not move open ones
+            workspace.choose(
+                workspace.chosen[1:] or [each for each in workspace.entries if each.is_starter][:1]
+            )
 
         def work(_job: Job) -> str:
+            workspace.open_models.close(entry.folder)
             shelf.delete(entry)
             return f"{entry.name} is in the trash."
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from importlib import metadata
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
@@ -18,6 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from desktop_lm import __version__
 from desktop_lm.analysis.conventions import PER_BIT
 from desktop_lm.analysis.expectations import Edit
 from desktop_lm.analysis.reports import comparison_columns
@@ -203,6 +203,5 @@ class Window(QMainWindow):
         self.generate.write_or_stop()
 
     def _show_about(self) -> None:
-        version = metadata.version("desktop-lm")
-        text = f"Desktop LM {version}\n\nExplore language models on your own computer. MIT licence."
+        text = f"Desktop LM {__version__}\n\nExplore language models on your own computer. MIT licence."
         QMessageBox.about(self, "About Desktop LM", text)

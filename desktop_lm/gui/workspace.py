@@ -47,7 +47,7 @@ class Workspace(QObject):
         """The latest reading. Just after an edit, it is still that of the text before."""
         self.runner = Runner(self)
         self.runner.failed.connect(lambda: self.show(None))
-        self._models = OpenModels()
+        self.open_models = OpenModels()
         self.is_held = False
 
     @property
@@ -69,7 +69,7 @@ class Workspace(QObject):
 
     def opener(self) -> Callable[[Job], list[LanguageModel]]:
         """A function that a background job can call for the models that are chosen now."""
-        models, chosen = self._models, list(self.chosen)
+        models, chosen = self.open_models, list(self.chosen)
         return lambda job: models.get(chosen, job)
 
     def refresh_library(self, choose: Path | None = None) -> None:

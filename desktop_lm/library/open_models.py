@@ -18,6 +18,10 @@ class OpenModels:
         self._open: dict[Path, tuple[LanguageModel, int]] = {}  # the least recently used first
         self._lock = threading.Lock()
 
+    def close(self, folder: Path) -> None:
+        with self._lock:
+            self._open.pop(folder, None)
+
     def get(self, entries: Sequence[Entry], job: Job) -> list[LanguageModel]:
         with self._lock:
             wanted = {entry.folder: entry.size for entry in entries}

@@ -1,5 +1,8 @@
 """From logits to the numbers that the user sees."""
 
+import os
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 
 from desktop_lm.arrays import Floats, Ints
@@ -7,8 +10,10 @@ from desktop_lm.runtime.model import Scores, unscored
 from desktop_lm.text.tokens import Boundaries
 
 BITS_PER_NAT = 1 / np.log(2)
-_FLOOR = -80.0
-"""Logits are raised to this far below the best: exp() is slow where its result underflows."""
+_CACHED = 800_000
+"""Logits taken at a time, which stay in the processor's cache through every pass over them."""
+_THREADS = min(os.cpu_count() or 1, 4)
+_POOL = ThreadPoolExecutor(_THREADS)
 
 
 def softmax(logits: Floats) -> Floats:
@@ -17,29 +22,43 @@ def softmax(logits: Floats) -> Floats:
     return probabilities
 
 
-def summarise(logits: Floats, targets: Ints, boundaries: Boundaries | None) -> Scores:
-    """Score one target under each row of logits.
+def summarise(
+    logits: Floats, targets: Ints, boundaries: Boundaries | None, *, details: bool = True
+) -> Scores:
+    """Score one target under each row of logits, which must be finite, and are overwritten."""
+    scores = unscored(len(targets))
+    size = max(_CACHED // logits.shape[1], 1)
+    blocks = [slice(first, first + size) for first in range(0, len(targets), size)]
 
-    With z the logits less their maximum and Z the sum of exp(z), surprisal is ln Z - z[target]
-    and entropy is ln Z - sum(z exp(z)) / Z. A row at a time stays in the processor's cache.
-    """
-    count, size = logits.shape
-    scores = unscored(count)
-    best = logits.max(axis=1)
-    chosen = logits[np.arange(count), targets]
-    total, weighted, likelier = np.empty((3, count))
-    mass = np.full((count, 3), np.nan)
-    z, weights = np.empty((2, size), logits.dtype)
-    for index, row in enumerate(logits):
-        np.maximum(np.subtract(row, best[index], out=z), _FLOOR, out=z)
-        np.exp(z, out=weights)
-        total[index] = weights.sum()
-        weighted[index] = weights @ z
-        likelier[index] = np.count_nonzero(row > chosen[index])
-        if boundaries:
-            mass[index] = np.vecdot(boundaries.matrix, weights)
-    scores["surprisal"] = (np.log(total) + (best - chosen)) * BITS_PER_NAT
-    scores["entropy"] = (np.log(total) - weighted / total) * BITS_PER_NAT
-    scores["rank"] = likelier + 1
-    scores["boundary"] = mass / total[:, None]
+    def work(share: int) -> None:
+        spare = np.empty_like(logits[:size])
+        for rows in blocks[share::_THREADS]:
+            _fill(scores[rows], logits[rows], targets[rows], boundaries, details, spare)
+
+    others = [_POOL.submit(work, share) for share in range(1, min(_THREADS, len(blocks)))]
+    work(0)
+    for other in others:
+        other.result()
     return scores
+
+
+def _fill(
+    scores: Scores,
+    z: Floats,
+    targets: Ints,
+    boundaries: Boundaries | None,
+    details: bool,
+    spare: Floats,
+) -> None:
+    """With Z the sum of exp(z), surprisal is ln Z - z[target], entropy ln Z - sum(z exp(z)) / Z."""
+    z -= z.max(axis=1, keepdims=True)
+    chosen = z[np.arange(len(z)), targets]
+    weights = np.exp(z, out=spare[: len(z)])
+    total = weights.sum(axis=1)
+    scores["surprisal"] = (np.log(total) - chosen) * BITS_PER_NAT
+    if details:
+        scores["entropy"] = (np.log(total) - np.vecdot(weights, z) / total) * BITS_PER_NAT
+        scores["rank"] = [1 + np.count_nonzero(likelier) for likelier in z > chosen[:, None]]
+    if boundaries:
+        classes = zip(weights, boundaries.class_of[targets], strict=True)
+        scores["boundary"] = [row @ boundaries.matrix[own] for row, own in classes] / total

@@ -1,9 +1,15 @@
 """Opening ONNX graphs."""
 
+import os
 from pathlib import Path
 from typing import Any
 
 import onnxruntime
+
+from desktop_lm.jobs import Job
+
+# On a processor, the tiled attention kernel is slower than the plain one at our lengths of run.
+os.environ.setdefault("ORT_GQA_DISABLE_FLASH_ATTENTION", "1")
 
 
 def open_graph(path: Path) -> Any:
@@ -17,6 +23,14 @@ def open_graph(path: Path) -> Any:
     return onnxruntime.InferenceSession(
         path, options, providers=["CPUExecutionProvider"], enable_fallback=0
     )
+
+
+def run(graph: Any, binding: Any, job: Job) -> None:
+    """Run a graph on bound values. Cancelling the job stops it after the current operation."""
+    options = onnxruntime.RunOptions()
+    options.log_severity_level = 4
+    with job.interruptible(lambda: setattr(options, "terminate", True)):
+        graph.run_with_iobinding(binding, options)
 
 
 def in_place(array: Any) -> Any:

@@ -21,7 +21,7 @@ SCORE = np.dtype(
         ("surprisal", np.float32),  # in bits
         ("entropy", np.float32),  # in bits, of the distribution that predicted the token
         ("rank", np.float32),  # 1 + the number of likelier tokens
-        ("boundary", np.float32, 3),  # the probability there of each class in `Boundaries`
+        ("boundary", np.float32),  # the probability there of its class in `Boundaries`
     ]
 )
 

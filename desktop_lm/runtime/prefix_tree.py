@@ -5,6 +5,7 @@ ancestors. So one mechanism serves an edited text (the unchanged prefix is kept)
 sentences packed into one run, several samples, and the beams of a search.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,18 +13,19 @@ import numpy as np
 
 from desktop_lm.arrays import Floats
 from desktop_lm.jobs import Job
-from desktop_lm.runtime.graphs import in_place
+from desktop_lm.runtime.graphs import in_place, run
 from desktop_lm.runtime.transformer_settings import TransformerSettings
+from desktop_lm.runtime.weights import StoredTensor
 
-CHUNK = 256
-"""Tokens a run: enough to keep the arithmetic units busy, few enough to stop promptly."""
+CHUNK = 512
+"""Tokens a run: fewer would leave threads waiting, and more would waste attention."""
 _ROOT = -1
 _HIDDEN = np.float32(-1e30)  # added to an attention score, it leaves a weight of exactly 0
 
 
 class PrefixTree:
-    def __init__(self, body: Any, settings: TransformerSettings) -> None:
-        self._body, self._settings = body, settings
+    def __init__(self, body: Any, embeddings: StoredTensor, settings: TransformerSettings) -> None:
+        self._body, self._embeddings, self._settings = body, embeddings, settings
         self._slots: dict[tuple[int, int], int] = {}  # (parent's slot, token) to slot, in order
         self._cache: list[Floats] = []  # keys and values by layer, (1, heads, slots, head width)
         self.hidden: Floats = np.empty((0, settings.width), np.float32)
@@ -47,11 +49,10 @@ class PrefixTree:
                 path.append(new[edge])
         self._reserve(first_new + len(new))
         edges = list(new.items())
-        size = -(-len(edges) // -(-len(edges) // CHUNK))  # equal runs, with no short one at the end
+        size = math.ceil(len(edges) / math.ceil(len(edges) / (1.1 * CHUNK)))  # equal runs
         for first in range(0, len(edges), size):
-            job.check()
             chunk = edges[first : first + size]
-            self._run([token for (_, token), _ in chunk], lineages[first : first + size])
+            self._run([token for (_, token), _ in chunk], lineages[first : first + size], job)
             self._slots.update(chunk)
         return paths
 
@@ -85,7 +86,7 @@ class PrefixTree:
         if slots <= len(self.hidden):
             return
         settings, used = self._settings, len(self._slots)
-        capacity = CHUNK * -(-min(2 * slots, max(slots, settings.context)) // CHUNK)
+        capacity = 128 * math.ceil(min(2 * slots, max(slots, settings.context)) / 128)
         shape = (1, settings.key_value_heads, capacity, settings.cached_head_width)
         self._binding = self._body.io_binding()
         old, self._cache = self._cache, []
@@ -100,7 +101,7 @@ class PrefixTree:
             self._binding.bind_ortvalue_output(f"present_{index}", value)
         self.hidden = np.pad(self.hidden, ((0, capacity - len(self.hidden)), (0, 0)))
 
-    def _run(self, tokens: list[int], lineages: list[tuple[list[int], int]]) -> None:
+    def _run(self, tokens: list[int], lineages: list[tuple[list[int], int]], job: Job) -> None:
         first, total = len(self._slots), len(self._slots) + len(tokens)
         mask = np.full((len(tokens), total), _HIDDEN)
         for row, (path, depth) in enumerate(lineages):
@@ -111,7 +112,7 @@ class PrefixTree:
                 mask[row, path[:depth]] = 0
             mask[row, first + row] = 0
         inputs = {
-            "tokens": np.array(tokens, np.int64),
+            "embedded": self._embeddings.rows(tokens),
             "positions": np.array([depth for _, depth in lineages], np.int64),
             "mask": mask,
             "total": np.array([total], np.int32),
@@ -119,4 +120,4 @@ class PrefixTree:
         for name, array in inputs.items():
             self._binding.bind_cpu_input(name, array)
         self._binding.bind_ortvalue_output("hidden", in_place(self.hidden[first:total]))
-        self._body.run_with_iobinding(self._binding)
+        run(self._body, self._binding, job)

@@ -3,8 +3,6 @@
 import re
 from pathlib import Path
 
-import chardet
-
 from desktop_lm.errors import UserError
 
 LARGEST_FILE = 1_000_000_000
@@ -13,6 +11,8 @@ LARGEST_FILE = 1_000_000_000
 
 def read_text(path: Path, limit: int = LARGEST_FILE) -> str:
     """The text of a file in any common encoding, with every line ending in a line feed."""
+    import chardet  # slow to load, and not needed to open the window
+
     if path.is_dir():
         raise UserError(f"{path} is a folder. Choose a text file.")
     if (size := path.stat().st_size) > limit:

@@ -50,6 +50,11 @@ class Boundaries:
         """(3, vocabulary): its product with a distribution is the probability of each class."""
         return np.array([self.space, self.white, self.no_space], np.float32)
 
+    @cached_property
+    def class_of(self) -> Ints:
+        """For each token, the first row of `matrix` that holds it."""
+        return np.select([self.space, self.white], [0, 1], 2)
+
 
 class Tokeniser(Protocol):
     split: Split

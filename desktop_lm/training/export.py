@@ -1,17 +1,18 @@
 """A PyTorch transformer as two ONNX graphs, body and head, that read the folder's safetensors."""
 
-import json
 import logging
 import warnings
 from pathlib import Path
 from typing import Any
 
 import onnx_ir
+import onnx_ir.passes.common
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from desktop_lm.runtime.transformer_settings import TransformerSettings
+from desktop_lm.runtime.weights import stored_tensors
 from desktop_lm.training.networks.transformer import Transformer
 
 OPSET = 23
@@ -25,7 +26,7 @@ class Body(nn.Module):
         self.network = network
 
     def forward(
-        self, tokens: Tensor, positions: Tensor, mask: Tensor, total: Tensor, past: list[Tensor]
+        self, embedded: Tensor, positions: Tensor, mask: Tensor, total: Tensor, past: list[Tensor]
     ) -> list[Tensor]:
         """`total` counts cached and new tokens; `mask` (T, total) is added to attention scores."""
         settings = self.network.settings
@@ -53,7 +54,7 @@ class Body(nn.Module):
             attended = attended.reshape(padded[0].shape)
             return attended[..., : settings.head_width] if padding else attended
 
-        return [self.network.body(tokens, positions, attend), *present]
+        return [self.network.body(embedded, positions, attend), *present]
 
 
 class Head(nn.Module):
@@ -75,22 +76,21 @@ def export_transformer(settings: TransformerSettings, folder: Path) -> None:
     with torch.device("meta"):
         network = Transformer(settings).requires_grad_(False)
     network.to_empty(device="cpu")  # pages that are never touched take no memory
-    tokens, positions = torch.zeros(3, dtype=torch.long), torch.zeros(3, dtype=torch.long)
+    vectors, positions = torch.zeros(3, settings.width), torch.zeros(3, dtype=torch.long)
     shape = (1, settings.key_value_heads, 7, settings.cached_head_width)
     past = [torch.zeros(shape) for _ in slots]
-    example = (tokens, positions, torch.zeros(3, 5), torch.zeros(1, dtype=torch.int32), past)
-    hidden = torch.zeros(3, settings.width)
+    example = (vectors, positions, torch.zeros(3, 5), torch.zeros(1, dtype=torch.int32), past)
     _export(
         Body(network),
         example,
         folder / "body.onnx",
         dynamic_shapes=({0: free}, {0: free}, {0: free, 1: free}, None, [{2: free} for _ in slots]),
-        input_names=["tokens", "positions", "mask", "total", *(f"past_{i}" for i in slots)],
+        input_names=["embedded", "positions", "mask", "total", *(f"past_{i}" for i in slots)],
         output_names=["hidden", *(f"present_{i}" for i in slots)],
     )
     _export(
         Head(network),
-        (hidden,),
+        (vectors,),
         folder / "head.onnx",
         dynamic_shapes=({0: free},),
         input_names=["hidden"],
@@ -105,34 +105,32 @@ def _export(module: nn.Module, example: tuple[Any, ...], path: Path, **signature
             module.eval(), example, opset_version=OPSET, optimize=False, verbose=False, **signature
         )
     assert program is not None
-    stored = _stored_tensors(path.parent)
+    tensors = stored_tensors(path.parent)
     for name, value in program.model.graph.initializers.items():
         if name.startswith("network."):
-            file, offset, length, shape = stored[name.removeprefix("network.")]
+            stored = tensors[name.removeprefix("network.")]
             value.const_value = onnx_ir.ExternalTensor(
-                file,
-                offset,
-                length,
+                stored.path.name,
+                stored.offset,
+                stored.length,
                 onnx_ir.DataType.FLOAT,
-                shape=onnx_ir.Shape(shape),
+                shape=onnx_ir.Shape(stored.shape),
                 name=name,
                 base_dir=path.parent,
             )
     program.optimize()
+    _detach_biases(program.model.graph)
     # The exporter notes the path of each source line, which is nobody else's business.
     onnx_ir.passes.common.ClearMetadataAndDocStringPass()(program.model)
     onnx_ir.save(program.model, path)
 
 
-def _stored_tensors(folder: Path) -> dict[str, tuple[str, int, int, list[int]]]:
-    """Each tensor's file, offset, length in bytes and shape, from the safetensors headers."""
-    places = {}
-    for path in folder.glob("*.safetensors"):
-        with path.open("rb") as file:
-            size = int.from_bytes(file.read(8), "little")
-            header = json.loads(file.read(size))
-        header.pop("__metadata__", None)
-        for name, entry in header.items():
-            start, end = entry["data_offsets"]
-            places[name] = (path.name, 8 + size + start, end - start, entry["shape"])
-    return places
+def _detach_biases(graph: onnx_ir.Graph) -> None:
+    """Gemm first copies its bias into every row, on one thread. A separate Add uses them all."""
+    for node in list(graph):
+        if node.op_type == "Gemm" and len(node.inputs) == 3 and node.inputs[2] is not None:
+            product = onnx_ir.node("Gemm", node.inputs[:2], dict(node.attributes))
+            total = onnx_ir.node("Add", [product.outputs[0], node.inputs[2]])
+            onnx_ir.convenience.replace_nodes_and_values(
+                graph, node, [node], [product, total], node.outputs, total.outputs
+            )

@@ -15,6 +15,9 @@ from desktop_lm.runtime.ngrams.summaries import Summaries
 from desktop_lm.runtime.ngrams.table import MISSING, BackoffTable
 from desktop_lm.text.tokens import Tokeniser
 
+_NEVER = -1000.0
+"""Stands for the logarithm of 0, since logits must be finite."""
+
 
 class NgramSettings(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind", tag="ngram"):
     order: Annotated[int, msgspec.Meta(gt=0)]
@@ -59,7 +62,7 @@ class NgramModel:
         scores["surprisal"] = np.abs(log_probabilities)
         if details or self.tokeniser.boundaries:
             job.check()
-            self._summaries.fill(scores, contexts, log_probabilities)
+            self._summaries.fill(scores, grams[0], contexts, log_probabilities)
         return scores
 
     def _distribution(self, context: Ints) -> Floats:
@@ -73,5 +76,5 @@ class NgramModel:
                 seen = slice(*table.first_child[length][row : row + 2])
                 result += table.log_backoffs[length][row]
                 result[table.words[length][seen]] = table.log_probabilities[length][seen]
-        logits: Floats = (result / BITS_PER_NAT).astype(np.float32)
+        logits: Floats = (np.maximum(result, _NEVER) / BITS_PER_NAT).astype(np.float32)
         return logits

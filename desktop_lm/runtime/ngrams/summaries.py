@@ -20,14 +20,14 @@ _SPREAD = 1024.0
 
 class Summaries:
     def __init__(self, table: BackoffTable, boundaries: Boundaries | None) -> None:
-        self._table = table
+        self._table, self._boundaries = table, boundaries
         self._classes = boundaries.matrix if boundaries else np.empty((0, len(table.words[0])))
         unigrams = table.log_probabilities[0].astype(np.float64)
         possible = np.flatnonzero(np.isfinite(unigrams))
         self._sorted_unigrams = np.sort(unigrams[possible])
         self._unigram_sums = self._terms(unigrams[possible], possible).sum(axis=1)
 
-    def fill(self, scores: Scores, contexts: list[Ints], chosen: Floats) -> None:
+    def fill(self, scores: Scores, ids: Ints, contexts: list[Ints], chosen: Floats) -> None:
         """Complete `scores`, given each token's contexts by length and its log probability."""
         table = self._table
         backoffs = [table.log_backoff(length, rows) for length, rows in enumerate(contexts)]
@@ -57,8 +57,8 @@ class Summaries:
             likelier[tokens] += np.searchsorted(np.sort(owner * _SPREAD + replaced), bars)
             likelier[tokens] -= np.searchsorted(np.sort(owner * _SPREAD + own), bars)
         scores["entropy"], scores["rank"] = np.abs(sums[0]), likelier + 1
-        if len(self._classes):
-            scores["boundary"] = sums[1:].T
+        if self._boundaries:
+            scores["boundary"] = sums[1 + self._boundaries.class_of[ids], np.arange(len(ids))]
 
     def _terms(self, log_probabilities: Floats, words: Ints) -> Floats:
         """What each word adds to the entropy, and to the probability of each class."""

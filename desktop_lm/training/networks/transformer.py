@@ -111,9 +111,8 @@ class Transformer(nn.Module):
         self.norm = make_norm(settings)
         self.output = None if settings.tied else nn.Linear(width, vocabulary, bias=False)
 
-    def body(self, tokens: Tensor, positions: Tensor, attend: Attend = attend_causally) -> Tensor:
-        """Token ids and their positions (..., T) to hidden states (..., T, D)."""
-        x: Tensor = self.tokens(tokens)
+    def body(self, x: Tensor, positions: Tensor, attend: Attend = attend_causally) -> Tensor:
+        """Token embeddings (..., T, D) and their positions (..., T) to hidden states."""
         turn = None
         if self.positions is None:
             rates = torch.tensor(self.settings.rotary_rates, device=x.device)
@@ -132,4 +131,4 @@ class Transformer(nn.Module):
 
     def forward(self, tokens: Tensor) -> Tensor:
         positions = torch.arange(tokens.shape[-1], device=tokens.device)
-        return self.head(self.body(tokens, positions))
+        return self.head(self.body(self.tokens(tokens), positions))

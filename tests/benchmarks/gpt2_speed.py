@@ -1,0 +1,99 @@
+"""GPT-2 in float32 beside transformers and CTranslate2: python gpt2_speed.py BOOK"""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from timing import GPT2, gpt2, medians, report
+
+from desktop_lm.analysis import generation
+from desktop_lm.analysis.files import read_book
+from desktop_lm.analysis.sampling import Sampling
+from desktop_lm.analysis.scoring import score
+from desktop_lm.library import shelf
+
+NEW_TOKENS = 128
+
+
+def main(book):
+    import ctranslate2
+    import torch
+    import transformers
+
+    torch.set_grad_enabled(False)
+    ours = shelf.load(gpt2().folder)
+    tokeniser = transformers.AutoTokenizer.from_pretrained(GPT2)
+    reference = transformers.AutoModelForCausalLM.from_pretrained(GPT2, dtype=torch.float32)
+    with tempfile.TemporaryDirectory() as folder:
+        ctranslate2.converters.TransformersConverter(GPT2).convert(folder, force=True)
+        fast = ctranslate2.Generator(folder, compute_type="float32", intra_threads=os.cpu_count())
+
+    def passages(tokens):
+        """A different passage each round, so that nothing is remembered."""
+        starts = [book.index(" the ", 20_000 + 5_000 * number) + 5 for number in range(16)]
+        texts = [book[start : start + 6_000] for start in starts]
+        return [text[: ours.tokeniser.encode(text).spans[tokens - 1, 1]] for text in texts]
+
+    def ids(text):
+        return [tokeniser.bos_token_id, *tokeniser(text).input_ids]
+
+    def pieces(text):
+        return tokeniser.convert_ids_to_tokens(ids(text))
+
+    def transformers_scores(text):
+        tokens = torch.tensor(ids(text))
+        logits = reference(tokens[None], use_cache=False).logits[0, :-1]
+        return torch.nn.functional.cross_entropy(logits, tokens[1:], reduction="none")
+
+    for size in (512, 12):
+        texts = passages(size)
+        rivals = {
+            "ours": lambda i, texts=texts: score(ours, texts[i]).words,
+            "transformers": lambda i, texts=texts: transformers_scores(texts[i]),
+            "CTranslate2": lambda i, texts=texts: fast.score_batch([pieces(texts[i])]),
+        }
+        report(f"Scoring {size} tokens", medians(rivals, 11))
+
+    prompts = passages(12)
+
+    def write(prompt, temperature):
+        """Writes on where GPT-2 ends the text, as its rivals are made to."""
+        left, sampling = NEW_TOKENS, Sampling(temperature)
+        while left:
+            start = generation.begin(ours, prompt)
+            left -= generation.generate(start, left, sampling)[0].written
+            sampling = Sampling(1.0, seed=sampling.seed + 1)
+
+    exactly = {"min_new_tokens": NEW_TOKENS, "max_new_tokens": NEW_TOKENS, "pad_token_id": 0}
+    for name, sampled in (("greedy", False), ("sampled", True)):
+        options = exactly | ({"do_sample": True, "top_k": 0} if sampled else {})
+        rivals = {
+            "ours": lambda i, sampled=sampled: write(prompts[i], float(sampled)),
+            "transformers": lambda i, options=options: reference.generate(
+                torch.tensor([ids(prompts[i])]), **options
+            ),
+            "CTranslate2": lambda i, sampled=sampled: fast.generate_batch(
+                [pieces(prompts[i])],
+                min_length=NEW_TOKENS,
+                max_length=NEW_TOKENS,
+                include_prompt_in_result=False,
+                sampling_topk=0 if sampled else 1,
+            ),
+        }
+        report(f"Generating {NEW_TOKENS} tokens, {name}", medians(rivals, 5))
+
+    texts, readings = passages(480), {}
+    first = " Nobody in the house had expected that the letter would come so soon, or say so much."
+    second = (
+        " Everyone at the inn was sure that the coach would be late again, and ordered more tea."
+    )
+    rivals = {
+        "whole": lambda i: readings.update({i: score(ours, texts[i] + first)}),
+        "edit": lambda i: score(ours, texts[i] + second, previous=readings[i]).words,
+    }
+    report("Changing the last sentence of 500 tokens", dict(reversed(medians(rivals).items())))
+
+
+if __name__ == "__main__":
+    main(read_book(Path(sys.argv[1]), "bpe").text)
