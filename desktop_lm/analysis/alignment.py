@@ -21,9 +21,8 @@ class Alignment:
     """Whether a word's edge is marked by token first[i], and by token end[i]."""
 
 
-def align_words(layout: Layout, boundaries: Boundaries | None) -> Alignment:
+def align_words(layout: Layout, boundaries: Boundaries | None, words: Spans) -> Alignment:
     """Words that share a token become one, since its probability cannot be divided."""
-    words = segments.word_spans(layout.text)
     tokens = np.flatnonzero(~layout.is_end)
     starts, ends = layout.spans[tokens, 0], layout.spans[tokens, 1]
     # The first and the last word that each token touches; white space has last < first.

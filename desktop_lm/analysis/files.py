@@ -14,7 +14,7 @@ from desktop_lm.analysis.scoring import score
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job, Progress
 from desktop_lm.runtime.model import LanguageModel
-from desktop_lm.text.books import Book, as_book
+from desktop_lm.text.books import Book, as_book, tidy
 from desktop_lm.text.files import LARGEST_FILE, read_text
 from desktop_lm.text.segments import line_starts
 from desktop_lm.text.tables import Columns
@@ -59,7 +59,7 @@ def score_file(model: LanguageModel, path: Path, request: Request, job: Job) -> 
 
 def as_lines(texts: list[str]) -> Book:
     """Texts, one a line, without the stray spaces that would change their scores."""
-    joined = "\n".join(text.strip().replace("\n", " ") for text in texts)
+    joined = "\n".join(tidy(text).strip().replace("\n", " ") for text in texts)
     return Book(joined, line_starts(joined), 1)
 
 

@@ -1,8 +1,8 @@
 """Guessing a network's next few tokens, so that one run can check them all.
 
-A run takes as long as reading the weights from memory, and far less than four times as long
-for four tokens. Each token is still chosen from the model's own distribution: a guess that turns out
-right only means that the distribution after it is already there (Leviathan et al. 2023).
+A run is bound by reading the weights from memory, so it takes little longer for four tokens than
+for one. Each token is still chosen from the model's own distribution: a right guess only means
+that the distribution after it is already there (Leviathan et al. 2023).
 """
 
 import numpy as np

@@ -11,6 +11,7 @@ from desktop_lm.analysis.alignment import Alignment, align_pieces, align_words
 from desktop_lm.analysis.layout import Layout
 from desktop_lm.arrays import Bools, Floats, Ints, Spans, sum_ranges
 from desktop_lm.runtime.model import LanguageModel, Scores, unscored
+from desktop_lm.text.segments import word_spans
 
 Level = Literal["words", "pieces"]
 
@@ -91,13 +92,18 @@ class Reading:
     def pieces(self) -> Units:
         return self._units(self.alignment("pieces"))
 
+    def words_within(self, regions: Spans) -> Units:
+        """The user's own segmentation wins: "left." is two words if a region starts at the stop."""
+        spans = np.concatenate([word_spans(self.text[start:end]) + start for start, end in regions])
+        return self._units(align_words(self.layout, self.model.tokeniser.boundaries, spans))
+
     def units(self, level: Level) -> Units:
         return self.words if level == "words" else self.pieces
 
     def alignment(self, level: Level) -> Alignment:
         if level not in self._alignments:
             self._alignments[level] = (
-                align_words(self.layout, self.model.tokeniser.boundaries)
+                align_words(self.layout, self.model.tokeniser.boundaries, word_spans(self.text))
                 if level == "words"
                 else align_pieces(self.layout)
             )

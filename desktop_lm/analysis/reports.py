@@ -87,7 +87,7 @@ def text_columns(reading: Reading, spans: Spans, unit: Unit, *, with_end: bool) 
 
 def region_columns(reading: Reading, spans: Spans, unit: Unit) -> Columns:
     """A row for each region of one text: the sum of the words that begin in it."""
-    words = reading.words
+    words = reading.words_within(spans)
     first, end = np.searchsorted(words.spans[:, 0], spans).T
     return {
         "surprisal": sum_ranges(words.surprisal, first, end) * PER_BIT[unit],

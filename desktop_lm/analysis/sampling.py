@@ -10,6 +10,7 @@ from desktop_lm.runtime.distributions import softmax
 
 MOST_AT_ONCE = 64
 """Beams or samples."""
+_BLOCK = 256
 
 
 @dataclass(frozen=True)
@@ -64,9 +65,17 @@ class Sampling:
         """Each sample and position has noise of its own, so stepping and running agree."""
         if not self.is_random:
             return int(logits.argmax())
-        # A race of exponential clocks picks each token with just its chance. Unlike a search of
-        # the running sum, its winner almost never turns on rounding.
-        # The clocks need float64: in float32 one of 50,000 is exactly 0 every few hundred steps.
+        chances = self.reshape(logits)
         random = np.random.default_rng([self.seed, sample, position])
-        clocks = random.standard_exponential(len(logits))
-        return int((self.reshape(logits) / clocks).argmax())
+        # First a block of tokens, then a token in it, which takes far fewer random numbers.
+        starts = np.arange(0, len(chances), _BLOCK)
+        start = int(starts[_race(np.add.reduceat(chances, starts), random)])
+        return start + _race(chances[start : start + _BLOCK], random)
+
+
+def _race(weights: Floats, random: np.random.Generator) -> int:
+    """Of exponential clocks running at these rates, each is first with just its share of them.
+
+    Unlike a search of the running sum, the outcome almost never turns on rounding.
+    """
+    return int((weights / random.standard_exponential(len(weights))).argmax())

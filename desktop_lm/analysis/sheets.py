@@ -11,20 +11,21 @@ from desktop_lm.analysis.scoring import score
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 from desktop_lm.runtime.model import LanguageModel
+from desktop_lm.text.books import tidy
 from desktop_lm.text.segments import join_regions
 from desktop_lm.text.sheets import Sheet
 from desktop_lm.text.tables import Columns
 
 
 def score_sheet(
-    model: LanguageModel, sheet: Sheet, heading: str | None, request: Request, job: Job
+    model: LanguageModel, sheet: Sheet, request: Request, job: Job
 ) -> Iterator[Columns]:
     """Each row is a text of its own or, as running text, the next region of one text."""
-    texts = sheet.column(heading)
+    texts = sheet.texts
     if not any(map(str.strip, texts)):
         raise UserError(f"The column to score in {sheet.name} is empty.")
     if request.running_text:
-        text, spans = join_regions(texts)
+        text, spans = join_regions(map(tidy, texts))
         reading = score(model, text, job, details=False)
         yield _beside(sheet, range(len(texts)), region_columns(reading, spans, request.unit))
         return

@@ -108,7 +108,7 @@ def score(
     notes += " · end token counted" if end else ""
     with progress_bar() as job:
         if is_table:
-            deliver(score_sheet(opened, read_sheet(file), column, request, job), output, notes)
+            deliver(score_sheet(opened, read_sheet(file, column), request, job), output, notes)
         else:
             deliver(score_file(opened, file, request, job), output, notes)
 

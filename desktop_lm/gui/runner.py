@@ -23,7 +23,7 @@ class Runner(QObject):
         self.progress = Progress("")
         """The latest report. Bars poll it, so a job may report as often as it likes."""
         self._job: Job | None = None
-        self._thread = ThreadPoolExecutor(1)
+        self._thread = ThreadPoolExecutor(1, "runner")
         self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property

@@ -203,5 +203,5 @@ class Window(QMainWindow):
         self.generate.write_or_stop()
 
     def _show_about(self) -> None:
-        text = f"Desktop LM {__version__}\n\nExplore language models on your own computer. MIT licence."
+        text = f"Desktop LM {__version__}\n\nExplore language models. MIT licence."
         QMessageBox.about(self, "About Desktop LM", text)

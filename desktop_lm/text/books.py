@@ -1,6 +1,7 @@
 """A book as running text: no Project Gutenberg boilerplate, and one line a paragraph."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -33,13 +34,18 @@ class Book:
         return np.searchsorted(self.line_starts, offsets, side="right") - 1 + self.first_line
 
 
+def tidy(text: str) -> str:
+    """Undo two things that copying leaves behind, which no reader sees and subword models do."""
+    return unicodedata.normalize("NFC", text.replace("\u00a0", " "))
+
+
 def as_book(source: str, *, join_lines: bool = True) -> Book:
     header = _HEADER_END.search(source, 0, 50_000)
     start = header.end() if header else 0
     footer = _FOOTER_START.search(source, max(start, len(source) - 50_000))
     body = source[start : footer.start() if footer else None].rstrip()
     start += body.rfind("\n", 0, len(body) - len(body.lstrip())) + 1  # blank lines at the top
-    lines = source[start : footer.start() if footer else None].rstrip().split("\n")
+    lines = list(map(tidy, source[start : footer.start() if footer else None].rstrip().split("\n")))
     if join_lines:
         parts = _unwrap([line.rstrip() for line in lines])
     else:

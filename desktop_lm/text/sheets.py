@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +13,8 @@ WORKBOOKS = (".xlsx", ".xls", ".ods")
 TABLES = (".csv", ".tsv", *WORKBOOKS)
 LARGEST_TABLE = 200_000_000  # bytes
 _TEXT_HEADINGS = ("sentence", "text", "stimulus", "word")
+_SEPARATORS = "\t;,|"  # a single column gets the first, and so keeps its commas
+_TOP = 30  # rows in which to look for the headings
 
 
 @dataclass(frozen=True)
@@ -20,32 +22,31 @@ class Sheet:
     name: str
     headings: list[str]
     rows: list[list[str]]
-
-    def column(self, heading: str | None) -> list[str]:
-        """The column under a heading or, given none, the one that plainly holds the text."""
-        keys = [own.strip().casefold() for own in self.headings]
-        wanted = [heading.strip().casefold()] if heading else _TEXT_HEADINGS
-        found = [index for index, key in enumerate(keys) if key in wanted]
-        if len(found) != 1:
-            problem = (
-                f'has no single column "{heading}"' if heading else "has no obvious column of text"
-            )
-            raise UserError(
-                f"{self.name} {problem}. Its first row is: {', '.join(self.headings)[:200]}. "
-                "Name one of them with --column."
-            )
-        return [row[found[0]] for row in self.rows]
+    texts: list[str]
+    """The column to score."""
 
 
-def read_sheet(path: Path) -> Sheet:
-    """Titles above the headings, and empty rows and columns, are left out."""
-    rows = _workbook_rows(path) if path.suffix.lower() in WORKBOOKS else _text_rows(path)
+def read_sheet(path: Path, heading: str | None = None) -> Sheet:
+    """Titles above the headings, and empty rows and columns, are left out.
+
+    The text is under `heading` or, given none, under one of the usual headings for it.
+    """
+    wanted = [_key(heading)] if heading else _TEXT_HEADINGS
+    rows = _workbook_rows(path) if path.suffix.lower() in WORKBOOKS else _text_rows(path, wanted)
     rows = [row for row in rows if any(map(str.strip, row))]
-    if len(rows) < 2:
+    top = next((i for i, row in enumerate(rows[:_TOP]) if set(map(_key, row)) & set(wanted)), 0)
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows[: top + 1]]
+    if top and 1 < filled[top] <= filled[0] and filled[:top].count(filled[0]) > 1:
+        top = 0  # those are rows of data, and the heading is just a word in one of them
+    if len(rows) < top + 2:
         raise UserError(f"{path.name} needs a row of headings and at least one row below it.")
-    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
-    usual = Counter(filled).most_common(1)[0][0]
-    top = next(index for index, count in enumerate(filled) if count >= usual)
+    found = [index for index, cell in enumerate(rows[top]) if _key(cell) in wanted]
+    if len(found) != 1:
+        problem = f'single column "{heading}"' if heading else "obvious column of text"
+        raise UserError(
+            f"{path.name} has no {problem}. Its first row is: {', '.join(rows[top])[:200]}. "
+            "Name the column with --column."
+        )
     for row in rows[top:]:
         if any(map(str.strip, row[len(rows[top]) :])):
             raise UserError(
@@ -56,33 +57,37 @@ def read_sheet(path: Path) -> Sheet:
     rows = [[*row, *[""] * (width - len(row))] for row in rows[top:]]
     used = [index for index in range(width) if any(row[index].strip() for row in rows)]
     headings, *body = ([row[index] for index in used] for row in rows)
-    return Sheet(path.name, [heading.strip() for heading in headings], body)
+    return Sheet(
+        path.name,
+        [heading.strip() for heading in headings],
+        body,
+        [row[found[0]] for row in rows[1:]],
+    )
 
 
-def _text_rows(path: Path) -> list[list[str]]:
+def _key(cell: str) -> str:
+    return cell.strip().casefold()
+
+
+def _text_rows(path: Path, wanted: Sequence[str]) -> list[list[str]]:
     text = read_text(path, LARGEST_TABLE)
     if text[:4].lower() == "sep=":  # Excel's hint
         text = text.partition("\n")[2]
-    separator = max("\t;,|", key=lambda candidate: _evidence(text[:50_000], candidate))
-    if not _evidence(text[:50_000], separator):
-        separator = "\t"  # a single column, whose commas are part of its text
+    # The separator is the one that sets a heading apart, or failing that the commonest.
+    top = text.split("\n", _TOP)[:_TOP]
+    telling = (
+        candidate
+        for line in top
+        for candidate in _SEPARATORS
+        if {_key(cell.strip(' "')) for cell in line.split(candidate)} & set(wanted)
+    )
+    separator = next(telling, max(_SEPARATORS, key="".join(top).count))
     try:
         return list(csv.reader(io.StringIO(text), delimiter=separator, strict=True))
     except csv.Error as error:
         if separator == "\t":  # TSV is often written with no quoting at all
             return [line.split("\t") for line in text.split("\n")]
         raise UserError(f"{path.name} has a quotation mark out of place ({error}).") from error
-
-
-def _evidence(sample: str, separator: str) -> int:
-    """How many rows agree on a number of cells above one, if most rows and the headings do."""
-    rows = [row for row in csv.reader(io.StringIO(sample), delimiter=separator) if row]
-    if not rows or any(
-        len(row) == 1 and row[0].strip().casefold() in _TEXT_HEADINGS for row in rows[:1]
-    ):
-        return 0
-    width, count = Counter(map(len, rows)).most_common(1)[0]
-    return count if width > 1 else 0
 
 
 def _workbook_rows(path: Path) -> list[list[str]]:
@@ -95,7 +100,8 @@ def _workbook_rows(path: Path) -> list[list[str]]:
     try:
         with python_calamine.CalamineWorkbook.from_path(path) as workbook:
             sheets = {
-                name: workbook.get_sheet_by_name(name).to_python() for name in workbook.sheet_names
+                name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python()
+                for name in workbook.sheet_names
             }
     except python_calamine.CalamineError as error:
         raise UserError(f"{path.name} is not a readable workbook ({error}).") from error

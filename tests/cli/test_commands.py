@@ -1,0 +1,157 @@
+import csv
+import io
+import math
+import subprocess
+import sys
+
+import pytest
+
+from desktop_lm.analysis.scoring import score
+from desktop_lm.cli.commands import run
+from desktop_lm.library import shelf
+from tests.support import STORY, TEXT
+
+AUSTEN = "Austen trigram"
+
+
+@pytest.fixture
+def command(capsys):
+    def command(*arguments, table=True):
+        assert run(list(map(str, arguments))) == 0
+        out = capsys.readouterr().out
+        return list(csv.DictReader(io.StringIO(out), delimiter="\t")) if table else out
+
+    return command
+
+
+def numbers(rows, column="surprisal"):
+    return [float(row[column]) for row in rows]
+
+
+def test_train_list_export_and_add(command, tmp_path):
+    command("train", "ngram", STORY, "--name", "Story", "--order", 4, "--valid", STORY)
+    command("export", "story", tmp_path / "story.dlm")
+    command("add", tmp_path / "story.dlm", "--name", "Copy")
+    assert [(row["name"], row["kind"]) for row in command("list")[:2]] == [
+        ("Copy", "ngram"),
+        ("Story", "ngram"),
+    ]
+    (measured,) = command("perplexity", "Copy", STORY)
+    held_out = shelf.find("Story").manifest.held_out.perplexity_per_token
+    assert float(measured["perplexity_per_token"]) == pytest.approx(held_out)
+    assert float(measured["unknown_rate"]) == 0
+
+
+def test_score_by_word_token_and_line(command, write):
+    path = write('  She was xyzzy. \r\n\r\n"Oh!" said he.\r\n')
+    words = command("score", AUSTEN, path)
+    assert [(row["line"], row["word"], row["unknown"]) for row in words[2:4]] == [
+        ("1", "xyzzy.", "1"),
+        ("3", '"Oh!"', "0"),
+    ]
+    assert numbers(words[:3]) == pytest.approx(
+        score(shelf.load(AUSTEN), "She was xyzzy.").words.surprisal
+    )
+    lines = command("score", AUSTEN, path, "--by", "line")
+    assert [(row["line"], row["text"]) for row in lines] == [
+        ("1", "She was xyzzy."),
+        ("3", '"Oh!" said he.'),
+    ]
+    assert numbers(lines)[0] == pytest.approx(sum(numbers(words[:3])))
+    assert sum(numbers(command("score", AUSTEN, path, "--by", "token"))) == pytest.approx(
+        sum(numbers(lines))
+    )
+    assert numbers(command("score", AUSTEN, path, "--by", "line", "--end"))[0] > numbers(lines)[0]
+    nats = numbers(command("score", AUSTEN, path, "--unit", "nats"))
+    assert nats == pytest.approx([bits * math.log(2) for bits in numbers(words)], abs=1e-5)
+
+
+def test_running_text_carries_the_context_across_lines(command, write, folders, models):
+    path = write("He ran.\nShe wrote.")
+    for options, text in (((), "She wrote."), (("--running-text",), "He ran.\nShe wrote.")):
+        rows = command("score", folders["gpt2"], path, *options)
+        assert numbers(rows)[-2:] == pytest.approx(
+            score(models["gpt2"], text).words.surprisal[-2:], abs=1e-4
+        )
+
+
+def test_invisible_differences_make_none(command, write, folders):
+    clean = command("score", folders["gpt2"], write("The café shut."))
+    assert command("score", folders["gpt2"], write("\ufeffThe\u00a0cafe\u0301 shut. \r\n")) == clean
+
+
+def test_a_file_of_many_parts_keeps_its_line_numbers(command, write, folders):
+    lines = [f"{word} ran" for word in TEXT.split()] * 3
+    rows = command("score", folders["gpt2"], write("\n".join(lines)), "--by", "line")
+    assert [(int(row["line"]), row["text"]) for row in rows] == list(enumerate(lines, 1))
+
+
+def test_a_table_comes_back_with_columns_added(command, write):
+    rows = command(
+        "score", AUSTEN, write("item;Sentence;surprisal\n007;She left.;x\nNA;;y\n", "a.csv")
+    )
+    assert [(row["item"], row["surprisal"]) for row in rows] == [("007", "x"), ("NA", "y")]
+    assert float(rows[0]["surprisal_2"]) == pytest.approx(
+        score(shelf.load(AUSTEN), "She left.").totals.surprisal
+    )
+    assert rows[1]["surprisal_2"] == ""
+
+
+def test_one_word_a_row_as_running_text(command, write):
+    rows = command(
+        "score", AUSTEN, write("word\trt\nShe\t1\nleft\t2\n.\t3\n", "a.tsv"), "--running-text"
+    )
+    assert numbers(rows) == pytest.approx(score(shelf.load(AUSTEN), "She left.").pieces.surprisal)
+
+
+def test_generate_prints_the_text_and_a_seed_repeats_it(command):
+    first, second, other = (
+        command("generate", AUSTEN, "She", "--seed", seed, table=False) for seed in (1, 1, 2)
+    )
+    assert first.startswith("She")
+    assert first == second != other
+
+
+@pytest.mark.parametrize(
+    ("arguments", "named"),
+    [
+        (["score", "nothing", "text.txt"], 'no model called "nothing"'),
+        (["score", AUSTEN, "absent.txt"], "absent.txt: No such file"),
+        (["score", AUSTEN, "empty.txt"], "no words in empty.txt"),
+        (["score", AUSTEN, "."], "is a folder"),
+        (["score", AUSTEN, "text.txt", "--by", "letter"], "letter"),
+        (["score", AUSTEN, "text.txt", "--output", "a.doc"], "End it in .tsv"),
+        (["score", AUSTEN, "text.txt", "--output", "no/a.csv"], "does not exist"),
+        (["score", AUSTEN, "table.csv", "--output", "table.csv"], "is the input"),
+        (["perplexity", AUSTEN, "empty.txt"], "no words"),
+        (["generate", AUSTEN, "--temperature", "-1"], "temperature"),
+        (["train", "ngram", "empty.txt", "--name", "a"], "no words"),
+        (["train", "ngram", "text.txt", "--name", AUSTEN], "already has"),
+        (["train", "ngram", "text.txt", "--name", "a", "--order", "0"], "order"),
+        (["train", "ngram", "text.txt"], "--name"),
+        (["export", AUSTEN, "a.doc"], ".dlm"),
+        (["add", "text.txt"], "is not a model"),
+        (["dance"], "dance"),
+    ],
+)
+def test_a_mistake_gives_one_line_and_status_2(arguments, named, capsys, write, monkeypatch):
+    monkeypatch.chdir(write("Some text.").parent)
+    write(" \n", "empty.txt")
+    write("text\nSome text.", "table.csv")
+    assert run(arguments) == 2
+    out, error = capsys.readouterr()
+    assert not out
+    assert named in error
+    assert error.count("\n") == 1
+
+
+def test_scoring_loads_neither_torch_nor_qt_and_opens_no_socket(folders):
+    script = (
+        "import sys; events = []; sys.addaudithook(lambda name, _: events.append(name));"
+        "from desktop_lm.cli.commands import run; run(sys.argv[1:]);"
+        "sys.exit(bool({'torch', 'PySide6'} & set(sys.modules)) or 'socket.connect' in events)"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script, "perplexity", folders["gpt2"], STORY], capture_output=True
+    )
+    assert (done.returncode, done.stdout[:20]) == (0, b"perplexity_per_token")

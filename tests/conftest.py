@@ -1,0 +1,81 @@
+import os
+import tempfile
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+_TRASH = tempfile.TemporaryDirectory()
+os.environ["XDG_DATA_HOME"] = _TRASH.name  # read once, when send2trash is imported
+
+import hypothesis  # noqa: E402
+import pytest  # noqa: E402
+
+from desktop_lm.jobs import Job  # noqa: E402
+from desktop_lm.library.folder import open_model  # noqa: E402
+from desktop_lm.training.ngram import NgramRecipe, build_ngram, train_ngram  # noqa: E402
+from tests import support  # noqa: E402
+
+hypothesis.settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None)
+hypothesis.settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Every test has a library of its own."""
+    monkeypatch.setenv("DESKTOP_LM_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(content, name="text.txt"):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+@pytest.fixture
+def train(write):
+    """An n-gram model of a text, from the library."""
+
+    def train(text, name="Toy", **options):
+        return open_model(
+            train_ngram(NgramRecipe(name, [write(text, "corpus.txt")], **options)).folder
+        )
+
+    return train
+
+
+@pytest.fixture(scope="session")
+def checkpoints(tmp_path_factory):
+    """By family: the checkpoint's folder, and transformers' network."""
+    folders = {family: tmp_path_factory.mktemp(family, False) for family in support.FAMILIES}
+    return {
+        name: (folder, support.make_checkpoint(folder, name)) for name, folder in folders.items()
+    }
+
+
+@pytest.fixture(scope="session")
+def folders(tmp_path_factory, checkpoints):
+    """A model folder of each kind, by family or by way of splitting."""
+    from desktop_lm.training.checkpoints.convert import convert
+
+    made = {name: tmp_path_factory.mktemp("model") for name in (*support.FAMILIES, *support.NGRAMS)}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DESKTOP_LM_HOME", str(tmp_path_factory.mktemp("home")))
+        for family in support.FAMILIES:
+            convert(checkpoints[family][0], made[family], Job())
+    for split in support.NGRAMS:
+        build_ngram(NgramRecipe(split, [support.STORY], split=split), made[split], Job())
+    return made
+
+
+@pytest.fixture(scope="session")
+def models(folders):
+    return {name: open_model(folder) for name, folder in folders.items()}
+
+
+@pytest.fixture(scope="session", params=[*support.FAMILIES, *support.NGRAMS])
+def model(request, models):
+    """Each kind of model in turn."""
+    return models[request.param]

@@ -1,0 +1,68 @@
+import gc
+import threading
+
+import pytest
+
+from desktop_lm.gui import application
+from desktop_lm.gui.runner import Runner
+from desktop_lm.gui.window import Window
+from desktop_lm.training.add import add
+
+
+@pytest.fixture(scope="package")
+def prepared(qapp):
+    application.prepare(qapp)
+    yield
+    gc.enable()
+
+
+class Driver:
+    def __init__(self, qtbot):
+        self.qtbot, self.window = qtbot, Window()
+        self.workspace, self.editor = self.window.workspace, self.window.text_area.editor
+        self.window.resize(1280, 720)
+        self.window.show()
+        self.settle()
+
+    def settle(self):
+        runners = self.window.findChildren(Runner)
+        self.qtbot.wait(1)
+        self.qtbot.waitUntil(
+            lambda: not (self.editor.is_loading or any(each.is_busy for each in runners)),
+            timeout=90_000,
+        )
+
+    def use(self, folder):
+        self.workspace.refresh_library(add(folder).folder)
+        self.settle()
+
+    def put(self, text, word=None):
+        self.editor.load(text)
+        self.settle()
+        if word:
+            self.editor.move_to(text.index(word) + 1)
+            self.settle()
+
+    def choose(self, button, *titles):
+        """Open a button's menu, and pick an entry by its titles."""
+        menu = button.menu()
+        menu.aboutToShow.emit()
+        for title in titles:
+            (action,) = [each for each in menu.actions() if each.text() == title]
+            menu = action.menu()
+        action.trigger()
+        self.settle()
+
+    def click(self, button):
+        button.click()
+        self.settle()
+
+
+@pytest.fixture
+def app(qtbot, prepared):
+    driver = Driver(qtbot)
+    yield driver
+    driver.window.close()
+    driver.window.deleteLater()
+    qtbot.wait(1)
+    assert not [each for each in threading.enumerate() if each.name.startswith("runner")]

@@ -1,0 +1,200 @@
+import csv
+import xml.etree.ElementTree as ElementTree
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QColor, QImage
+
+from desktop_lm.analysis.scoring import score
+from desktop_lm.gui import theme
+from desktop_lm.gui.examples import examples
+from desktop_lm.gui.panels.read.panel import CHAIN_RULE, CONTEXT, DIFFERENCES
+from desktop_lm.library import shelf
+from tests.support import TEXT
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+def export(app, title, path):
+    (chosen,) = [each for each in app.window.exports() if each.title == title]
+    app.window.exporter.save(chosen, path)
+    app.settle()
+    return path
+
+
+@pytest.mark.parametrize("colours", [theme.LIGHT, theme.DARK])
+def test_it_opens_on_a_coloured_example_that_fits_a_small_screen(app, colours):
+    app.window.set_theme(colours)
+    marks, details = app.editor.marks, app.window.details
+    assert np.isfinite(marks.values).all()
+    assert not marks.unknown.any()
+    assert details.word.text() == "horse"
+    assert len(details.bars.bars) == 8
+    box = app.editor.boxes_in_view()[5]
+    pixel = (
+        app.editor.viewport()
+        .grab()
+        .toImage()
+        .pixelColor(box.area.topLeft().toPoint() + QPoint(4, 2))
+    )
+    assert pixel.name() == marks.measure.colours(marks.values[[5]], colours)[0].name()
+    assert (app.window.width(), app.window.height()) == (1280, 720)
+
+
+def test_typing_colours_the_text_with_the_models_own_numbers(app, qtbot):
+    app.put("")
+    assert "empty" in app.window.details.message.text()
+    qtbot.keyClicks(app.editor, "She was xyzzy today")
+    app.settle()
+    words = score(shelf.load("Austen trigram"), "She was xyzzy today").words
+    assert app.editor.marks.values.tolist() == words.surprisal.tolist()
+    assert app.editor.marks.unknown[2]
+    assert app.window.details.facts.values["Surprisal"] == f"{words.surprisal[3]:.2f} bits"
+
+
+def test_levels_measures_and_units(app, folders, models):
+    app.use(folders["gpt2"])
+    app.put("The zebra ran.", "zebra")
+    area, reading = app.window.text_area, score(models["gpt2"], "The zebra ran.")
+    assert "pieces" in app.window.details.pieces.text()
+    app.choose(area.level_button, "Pieces")
+    for title, values in (
+        ("Entropy", reading.pieces.entropy),
+        ("Rank", reading.pieces.rank),
+        ("Probability", 2**-reading.pieces.surprisal),
+    ):
+        app.choose(area.colour_button, title)
+        np.testing.assert_allclose(app.editor.marks.values, values, 1e-4)
+    app.workspace.set_options(unit="nats", measure="surprisal")
+    plotted = app.window.read.plot.chart.series[0].values
+    np.testing.assert_allclose(plotted, reading.pieces.surprisal * np.log(2), 1e-4)
+    assert "nats" in app.window.conventions.text()
+
+
+def test_clicking_an_alternative_puts_it_in_and_undo_takes_it_out(app, qtbot):
+    app.put("🦉 I am very purple, sir.", "purple")
+    bars = app.window.details.bars
+    word = bars.bars[0].label
+    qtbot.mouseClick(bars, LEFT, pos=QPoint(10, 10))
+    app.settle()
+    assert app.editor.text == f"🦉 I am very {word}, sir."
+    assert app.window.details.word.text() == f"{word},"
+    app.editor.undo()
+    assert app.workspace.text == "🦉 I am very purple, sir."
+
+
+def test_words_in_any_script_are_selected_where_they_are_drawn(app, qtbot, folders):
+    app.use(folders["gpt2"])
+    app.put("🦉👩‍👧 owl 猫が寝た\nقرأت أختي كتابا\nमेरी बहन")
+    boxes = app.editor.boxes_in_view()
+    assert len(boxes) == 11
+    for box in boxes:
+        point = box.area.center().toPoint()
+        qtbot.mouseClick(app.editor.viewport(), LEFT, pos=point)
+        assert app.window.details.word.text() == app.editor.text[box.start : box.end]
+    assert boxes[6].area.left() > boxes[7].area.left()  # Arabic runs leftwards
+
+
+def test_the_plot_and_the_text_select_each_other(app, qtbot):
+    app.put("It was a fine day", "fine")
+    plot = app.window.read.plot
+    qtbot.mouseClick(plot.viewport(), LEFT, pos=QPoint(80, plot.height() // 2))
+    assert app.window.details.word.text() == "It"
+    qtbot.keyClick(plot, Qt.Key.Key_Right)
+    assert app.window.details.word.text() == "was"
+
+
+def test_comparing_models(app):
+    app.put("the white whale was very agreeable", "whale")
+    area, read = app.window.text_area, app.window.read
+    app.choose(area.compare_button, "Melville trigram")
+    assert [series.name for series in read.plot.chart.series] == [
+        "Austen trigram",
+        "Melville trigram",
+    ]
+    assert "cheats" in app.window.details.remark.text()
+    app.choose(area.colour_button, "Difference")
+    read.views.setCurrentIndex(DIFFERENCES)
+    first, second = (
+        score(shelf.load(name), app.editor.text).words for name in app.workspace.comparison.names
+    )
+    expected = np.where(first.unknown | second.unknown, np.nan, first.surprisal - second.surprisal)
+    np.testing.assert_array_equal(read.plot.chart.series[0].values, expected)
+    np.testing.assert_array_equal(app.editor.marks.values, expected)
+
+
+def test_the_context_curve_and_the_chain_rule(app, tmp_path):
+    app.put("She could not help it", "help")
+    read, words = app.window.read, app.workspace.comparison.units
+    read.views.setCurrentIndex(CONTEXT)
+    app.settle()
+    chart = read.plot.chart
+    assert [chart.label(place) for place in range(chart.count)] == [
+        "nothing",
+        "+not",
+        "+could",
+        "+She",
+    ]
+    assert chart.series[0].values[-1] == words.surprisal[3]
+    assert export(app, "Context curve", tmp_path / "curve.tsv").read_text().count("\n") == 5
+    read.views.setCurrentIndex(CHAIN_RULE)
+    steps = read.chain_rule.table.model()
+    assert steps.index(4, 4).data() == f"{words.surprisal.sum():.2f}"
+    assert float(steps.index(1, 2).data()) == pytest.approx(2 ** -words.surprisal[:2].sum(), 0.01)
+
+
+def test_every_example_opens_on_its_word(app):
+    for group, members in examples().menu.items():
+        for example in members:
+            app.choose(app.window.text_area.examples_button, group, example.title)
+            assert app.window.details.word.text() == example.select
+            assert app.window.text_area.notice.text == example.note
+
+
+def test_a_long_file_opens_whole_and_undo_brings_the_old_text_back(app, write):
+    before, text = app.editor.text, "\n".join([TEXT] * 150)
+    app.window.text_area.open_file(write(text.encode("utf-16")))
+    app.settle()
+    assert app.workspace.text == text
+    assert app.window.details.totals.values["Words"] == f"{len(text.split()):,}"
+    bar = app.editor.verticalScrollBar()
+    bar.setValue(bar.maximum() // 2)
+    assert app.editor.boxes_in_view()[0].start > len(text) / 4
+    app.editor.undo()
+    assert app.workspace.text == before
+
+
+@pytest.mark.parametrize(
+    ("content", "named"),
+    [("", "no words"), (bytes(range(256)), "not plain text"), ("word " * 30_000, "Paragraph 1")],
+    ids=["empty", "binary", "one line"],
+)
+def test_a_bad_file_is_explained_and_the_text_stays(app, write, content, named):
+    before = app.editor.text
+    app.window.text_area.open_file(write(content))
+    app.settle()
+    assert named in app.window.text_area.notice.text
+    assert app.editor.text == before
+
+
+def test_exports_are_light_carry_their_conventions_and_keep_text_as_text(app, tmp_path):
+    app.put("She said <b>x</b> & =1+1", "<b>")
+    app.window.set_theme(theme.DARK)
+    assert app.window.details.word.text() == "<b>x</b>"
+    for title in ("Coloured text", "Plot"):
+        drawing = ElementTree.parse(export(app, title, tmp_path / "a.svg"))
+        texts = [each.text for each in drawing.iter("{http://www.w3.org/2000/svg}text")]
+        assert "<b>x</b>" in texts
+        assert any("Austen trigram · surprisal in bits" in text for text in texts)
+        assert export(app, title, tmp_path / "a.pdf").read_bytes().startswith(b"%PDF")
+        image = QImage(str(export(app, title, tmp_path / "a.png")))
+        assert image.pixelColor(2, 2) == QColor("white")
+    line = QColor(theme.LIGHT.series[0]).rgb()  # it must reach the right of the plot
+    assert any(image.pixel(image.width() * 3 // 4, y) == line for y in range(image.height()))
+    with export(app, "Scores by word", tmp_path / "a.csv").open(encoding="utf-8-sig") as file:
+        rows = list(csv.DictReader(file))
+    assert [row["word"] for row in rows] == ["She", "said", "<b>x</b>", "&", "'=1+1"]
+    assert [float(row["surprisal"]) for row in rows] == pytest.approx(app.editor.marks.values)
+    export(app, "Plot", tmp_path / "nowhere" / "a.png")
+    assert "does not exist" in app.window.text_area.notice.text

@@ -1,0 +1,149 @@
+import json
+import os
+import shutil
+import sys
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from desktop_lm.analysis.scoring import score
+from desktop_lm.errors import UserError
+from desktop_lm.jobs import Cancelled, Job
+from desktop_lm.library import open_models, shelf
+from desktop_lm.library.export import export_model
+from desktop_lm.places import STARTER_MODELS
+from desktop_lm.training.add import add
+from models.rebuild import rebuild
+from tests.support import shared
+
+SENTENCE = "The keeper lit the lamp."
+
+
+def bits(model):
+    return score(model, SENTENCE).words.surprisal.tolist()
+
+
+def test_the_starter_models_are_there_and_within_their_share():
+    starters = shelf.entries()
+    assert [entry.name for entry in starters] == [
+        "Austen trigram",
+        "King James trigram",
+        "Melville trigram",
+    ]
+    assert sum(entry.size for entry in starters) < 13e6
+    whale = [
+        score(shelf.load(entry.name), "the white whale").totals.surprisal for entry in starters
+    ]
+    assert np.argmin(whale) == 2
+    with pytest.raises(UserError, match="comes with the app"):
+        shelf.delete(starters[0])
+
+
+@pytest.mark.parametrize("name", ["austen-trigram", "melville-trigram", "king-james-trigram"])
+def test_recipes_rebuild_the_starter_models(tmp_path, name):
+    rebuild(shared(""), name, tmp_path / name)
+    rebuilt, bundled = (shelf.find(folder / name).manifest for folder in (tmp_path, STARTER_MODELS))
+    assert (rebuilt.corpus, rebuilt.settings.ngrams) == (bundled.corpus, bundled.settings.ngrams)
+    assert bits(shelf.load(tmp_path / name)) == pytest.approx(bits(shelf.load(name)))
+
+
+@pytest.mark.parametrize("kind", ["words", "gpt2"])
+def test_export_and_import_as_one_file(folders, models, tmp_path, kind):
+    export_model(folders[kind], tmp_path / "shared.dlm", Job())
+    assert [add(tmp_path / "shared.dlm").name for _ in range(2)] == [kind, f"{kind} (2)"]
+    assert bits(shelf.load(kind)) == pytest.approx(bits(models[kind]))
+
+
+def test_a_model_folder_zipped_by_hand_is_a_model(folders, tmp_path):
+    folder = folders["words"]
+    assert (
+        add(shutil.make_archive(tmp_path / "by hand", "zip", folder.parent, folder.name)).name
+        == "words"
+    )
+
+
+def test_rename_and_delete(folders):
+    entry = shelf.rename(add(folders["words"]), " 我的/Model ")
+    assert shelf.find("我的/model") == entry
+    for name in ("AUSTEN-trigram", " "):
+        with pytest.raises(UserError, match="name"):
+            shelf.rename(entry, name)
+    shelf.delete(entry)
+    assert len(shelf.entries()) == 3
+    if sys.platform == "linux":
+        assert (Path(os.environ["XDG_DATA_HOME"]) / "Trash/files" / entry.folder.name).is_dir()
+
+
+def test_a_misspelt_name_gets_a_suggestion():
+    with pytest.raises(UserError, match='Did you mean "Austen trigram"'):
+        shelf.find("austin trigram")
+
+
+@pytest.mark.parametrize("kind", ["words", "gpt2"])
+@pytest.mark.parametrize("harm", ["remove", "cut", "scramble"])
+def test_damage_to_any_file_is_named(folders, kind, harm):
+    entry = add(folders[kind])
+    for path in list(entry.folder.iterdir()):
+        data = path.read_bytes()
+        path.unlink()
+        if harm != "remove":
+            path.write_bytes(data[: len(data) // 2] if harm == "cut" else data[::-1])
+        with pytest.raises(UserError, match=f"damaged: {path.name}"):
+            shelf.load(entry.folder)
+        assert len(shelf.entries()) == 4
+        path.write_bytes(data)
+
+
+def test_a_newer_format_says_so(folders):
+    folder = add(folders["words"]).folder
+    (folder / "manifest.json").write_text('{"format": 99}')
+    assert "newer Desktop LM" in shelf.Entry.at(folder).problem
+
+
+@pytest.mark.parametrize("name", ["../escape", "..", "/escape"])
+def test_an_archive_cannot_write_outside_its_folder(folders, tmp_path, home, name):
+    manifest = json.loads((folders["words"] / "manifest.json").read_text())
+    manifest["files"] = {name: {"size": 1, "crc32": 0}}
+    with zipfile.ZipFile(tmp_path / "bad.dlm", "w") as archive:
+        archive.writestr("manifest.json", json.dumps(manifest))
+        archive.writestr(name, "x")
+    with pytest.raises(UserError, match="damaged"):
+        add(tmp_path / "bad.dlm")
+    assert not [path for path in home.rglob("*") if path.is_file()]
+
+
+def test_a_cancelled_import_leaves_nothing(folders, home):
+    job = Job(lambda _: job.cancel())
+    with pytest.raises(Cancelled):
+        add(folders["words"], job=job)
+    assert not [path for path in home.rglob("*") if path.is_file()]
+
+
+def test_idle_models_are_closed_past_the_budget(monkeypatch):
+    cache, (first, second, _) = open_models.OpenModels(), shelf.entries()
+    opened = cache.get([first], Job())
+    cache.get([second], Job())
+    assert cache.get([first], Job()) == opened
+    monkeypatch.setattr(open_models, "BUDGET", 0)
+    cache.get([second], Job())
+    assert cache.get([first], Job()) != opened
+
+
+def test_the_arpa_file_gives_our_scores_by_the_formats_own_rule(folders, models, tmp_path):
+    export_model(folders["words"], tmp_path / "model.arpa", Job())
+    rows = [line.split("\t") for line in (tmp_path / "model.arpa").read_text("utf-8").splitlines()]
+    table = {tuple(row[1].split()): (float(row[0]), float([*row, 0][2])) for row in rows if row[1:]}
+
+    def log10(gram):
+        return (
+            table[gram][0] if gram in table else table.get(gram[:-1], (0, 0))[1] + log10(gram[1:])
+        )
+
+    tokens = ("<s>", "The", "keeper", "lit", "the", "<unk>", ".", "</s>")
+    theirs = [-log10(tokens[max(i - 2, 0) : i + 1]) / np.log10(2) for i in range(1, len(tokens))]
+    ours = score(models["words"], "The keeper lit the zebra.").scores["surprisal"]
+    np.testing.assert_allclose(ours, theirs, atol=1e-4)
+    with pytest.raises(UserError, match="Only n-grams"):
+        export_model(folders["gpt2"], tmp_path / "model.arpa", Job())

@@ -1,0 +1,85 @@
+"""Small real models, and other things that many tests need."""
+
+from pathlib import Path
+
+import pytest
+
+STORY = Path(__file__).with_name("story.txt")
+TEXT = STORY.read_text("utf-8").strip()
+WINDOW = 64
+FAMILIES = ("gpt2", "gpt_neox", "llama")
+NGRAMS = ("words", "whitespace", "chars", "bpe")
+
+
+def shared(name):
+    path = Path(__file__).parents[2] / "shared" / "data" / name
+    if not path.exists():
+        pytest.skip(f"needs the public data in ../shared/data/{name}")
+    return path
+
+
+def make_tokeniser(sentencepiece=False):
+    """Byte-level like GPT-2's or, like Llama 2's, with space marks and its own start token."""
+    from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
+
+    if sentencepiece:
+        tokeniser = Tokenizer(models.BPE(byte_fallback=True))
+        tokeniser.pre_tokenizer = pre_tokenizers.Metaspace(prepend_scheme="first")
+        options = {"special_tokens": ["<s>", "</s>", *(f"<0x{byte:02X}>" for byte in range(256))]}
+    else:
+        tokeniser = Tokenizer(models.BPE())
+        tokeniser.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+        tokeniser.decoder = decoders.ByteLevel()
+        alphabet = pre_tokenizers.ByteLevel.alphabet()
+        options = {"special_tokens": ["<s>", "</s>"], "initial_alphabet": alphabet}
+    tokeniser.train_from_iterator([TEXT], trainers.BpeTrainer(vocab_size=420, **options))
+    if sentencepiece:  # the bytes are ordinary pieces, not special tokens
+        trained, tokeniser = tokeniser, Tokenizer(tokeniser.model)
+        tokeniser.add_special_tokens(["<s>", "</s>"])
+        tokeniser.pre_tokenizer = trained.pre_tokenizer
+        steps = [decoders.Replace("▁", " "), decoders.ByteFallback(), decoders.Fuse()]
+        tokeniser.decoder = decoders.Sequence(steps)
+        tokeniser.post_processor = processors.TemplateProcessing(
+            "<s> $A", special_tokens=[("<s>", 0)]
+        )
+    return tokeniser
+
+
+def make_checkpoint(folder, family, **changes):
+    """A checkpoint with random weights, saved by transformers."""
+    import torch
+    import transformers
+
+    common = {"vocab_size": 432, "bos_token_id": 0, "eos_token_id": 1}
+    modern = {
+        "hidden_size": 48,
+        "intermediate_size": 80,
+        "num_hidden_layers": 2,
+        "num_attention_heads": 4,  # of width 12, which has to be padded
+        "max_position_embeddings": WINDOW,
+    }
+    shape = {
+        "gpt2": {"n_embd": 32, "n_layer": 2, "n_head": 2, "n_positions": WINDOW},
+        "gpt_neox": modern | {"rotary_pct": 0.5},
+        "llama": modern | {"num_key_value_heads": 2},
+    }[family]
+    torch.manual_seed(0)
+    config = transformers.AutoConfig.for_model(family, **(common | shape | changes))
+    network = transformers.AutoModelForCausalLM.from_config(config).eval().requires_grad_(False)
+    for parameter in network.parameters():  # biases and norms too, so that a mix-up shows
+        parameter.add_(0.2 * torch.randn_like(parameter))
+    network.save_pretrained(folder)
+    make_tokeniser(sentencepiece=family == "llama").save(str(folder / "tokenizer.json"))
+    return network
+
+
+def reference_surprisal(network, ids):
+    """In bits, for each token after the first, by transformers."""
+    import math
+
+    import torch
+
+    tokens = torch.tensor(list(map(int, ids)))
+    with torch.no_grad():
+        logits = network(tokens[None, :-1]).logits[0].double()
+    return (-logits.log_softmax(-1)[torch.arange(len(logits)), tokens[1:]] / math.log(2)).numpy()

@@ -1,0 +1,88 @@
+import csv
+
+import numpy as np
+import pytest
+from python_calamine import CalamineWorkbook
+
+from desktop_lm.errors import UserError
+from desktop_lm.text.sheets import read_sheet
+from desktop_lm.text.tables import save_table
+
+AWKWARD = ["nan", "NA", "007", "=1+1", "<b>x</b>", "你好", '"Oh', "-3.5"]
+TABLE = [{"word": AWKWARD, "bits": np.array([-0.0, np.nan, *[1.25] * 6])}]
+
+
+def test_a_workbook_keeps_text_as_text(tmp_path):
+    save_table(TABLE, tmp_path / "out.xlsx", "in bits")
+    workbook = CalamineWorkbook.from_path(tmp_path / "out.xlsx")
+    rows = workbook.get_sheet_by_name("results", load_merged_cells=False).to_python()
+    assert [row[0] for row in rows[1:]] == AWKWARD
+    assert [row[1] for row in rows[1:4]] == [0, "", 1.25]
+    assert workbook.get_sheet_by_name("conventions", load_merged_cells=False).to_python() == [
+        ["in bits"]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "separator", "formula"), [("a.csv", ",", "'=1+1"), ("a.TSV", "\t", "=1+1")]
+)
+def test_text_tables(tmp_path, name, separator, formula):
+    save_table(TABLE, tmp_path / name, "in bits")
+    assert (tmp_path / name).read_bytes().startswith(b"\xef\xbb\xbf") == (separator == ",")
+    with (tmp_path / name).open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file, delimiter=separator))
+    assert [row["word"] for row in rows] == [formula if w == "=1+1" else w for w in AWKWARD]
+    assert [row["bits"] for row in rows[:3]] == ["0.0", "", "1.25"]
+    assert rows[0]["conventions"] == "in bits"
+
+
+def test_a_failed_export_leaves_the_old_file(write):
+    def parts():
+        yield TABLE[0]
+        raise UserError("stopped")
+
+    path = write("precious", "out.tsv")
+    with pytest.raises(UserError):
+        save_table(parts(), path, "")
+    assert path.read_text() == "precious"
+    assert list(path.parent.iterdir()) == [path]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'item,text,rt\n007,"Ja, gern","412,5"\nNA,nein,380\n',
+        "item;Text;rt\r\n007;Ja, gern;412,5\r\n;;\r\nNA;nein;380\r\n",
+        "Study 2\n\nitem\t TEXT \trt\n007\tJa, gern\t412,5\nNA\tnein\t380",
+        "sep=;\nitem;text;rt;\n007;Ja, gern;412,5;\nNA;nein;380;\n",
+    ],
+)
+def test_tables_as_people_save_them(write, content):
+    sheet = read_sheet(write(content, "items.csv"))
+    assert sheet.rows == [["007", "Ja, gern", "412,5"], ["NA", "nein", "380"]]
+    assert sheet.texts == ["Ja, gern", "nein"]
+
+
+def test_row_names_as_r_writes_them(write):
+    assert read_sheet(write('"","Good"\n"1","Yes."\n"2","No."\n', "a.csv"), "good").texts == [
+        "Yes.",
+        "No.",
+    ]
+
+
+def test_a_single_column_keeps_its_commas(write):
+    assert read_sheet(write("text\nYes, she did.\nNo, he did.\n", "a.csv")).rows == [
+        ["Yes, she did."],
+        ["No, he did."],
+    ]
+
+
+def test_unclear_tables_are_explained(write):
+    with pytest.raises(UserError, match="--column"):
+        read_sheet(write("good,bad\na,b\n", "a.csv"))
+    with pytest.raises(UserError, match="first row is: item, target"):
+        read_sheet(write("item,target\n1,cat\n2,word\n3,dog\n", "a.csv"))
+    with pytest.raises(UserError, match="more cells"):
+        read_sheet(write("item,text\n1,a\n2,b\n3,Yes, she did\n", "a.csv"))
+    with pytest.raises(UserError, match="not a readable workbook"):
+        read_sheet(write("not a zip", "a.xlsx"))

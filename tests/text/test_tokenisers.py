@@ -1,0 +1,55 @@
+import pytest
+
+from desktop_lm.text import tokens
+from desktop_lm.text.subwords import SubwordTokeniser
+from desktop_lm.text.typography import split_word
+from desktop_lm.text.vocabulary import GrowingTokeniser
+from tests.support import TEXT, make_tokeniser
+
+
+def folded(text):
+    return [token for stretch in text.split() for token, _, _ in split_word(stretch)]
+
+
+@pytest.mark.parametrize(
+    ("plain", "fancy"),
+    [
+        ("don't", "don’t"),
+        ("\"Oh!\" she said, 'no'", "“Oh!” she said, ‘no’"),
+        ("very--well...", "_very_—well…"),
+        ("café office", "cafe\u0301 o\ufb03ce"),
+    ],
+)
+def test_typography_makes_no_difference(plain, fancy):
+    assert folded(plain) == folded(fancy)
+
+
+def test_folding_keeps_offsets_and_phonetic_letters():
+    assert list(split_word('"_tʰa_,"')) == [("“", 0, 1), ("tʰa", 2, 5), (",", 6, 7), ("”", 7, 8)]
+
+
+def test_lower_casing_keeps_offsets_though_it_changes_lengths():
+    text = "of İzmir spoke"
+    assert GrowingTokeniser("words", True).encode(text).spans.tolist() == [[0, 2], [3, 8], [9, 14]]
+
+
+def test_word_models_write_normally_spaced_text():
+    text = "“Well,” she said (twice), “it's half-past ten—go!”"
+    learner = GrowingTokeniser("words", False)
+    tokeniser, ids = learner.by_frequency(learner.encode(text).ids)
+    assert tokeniser.spell(ids.tolist(), "") == (text, True)
+
+
+@pytest.mark.parametrize("sentencepiece", [False, True])
+def test_blocks_give_the_tokens_of_the_whole_text(monkeypatch, sentencepiece):
+    monkeypatch.setattr(tokens, "BLOCK", 50)
+    inner = make_tokeniser(sentencepiece)
+    whole = inner.encode(TEXT, add_special_tokens=False)
+    tokeniser = SubwordTokeniser(inner, 0, 1, 432)
+    assert tokeniser.encode(TEXT).ids.tolist() == whole.ids
+    assert list(map(tuple, tokeniser.encode(TEXT).spans.tolist())) == whole.offsets
+    assert tokeniser.spell(whole.ids, "") == (TEXT, True)
+
+
+def test_a_typed_control_token_is_just_text():
+    assert min(SubwordTokeniser(make_tokeniser(), 0, 1, 432).encode("<s> a </s>").ids) > 1
