@@ -147,7 +147,7 @@ def generate(
     sampling = Sampling(temperature, top_k, top_p, beams, seed)
     opened = shelf.load(model)
     with progress_bar() as job:
-        start = generation.begin(opened, prompt)
+        start = generation.begin(opened, prompt.encode(errors="replace").decode())
         drafts = generation.generate(start, length, sampling, job, samples=samples)
     print("\n\n".join(draft.text for draft in drafts))
     notice(f"{opened.name} · {sampling.describe()}")

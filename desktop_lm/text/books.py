@@ -11,10 +11,14 @@ from desktop_lm.arrays import Ints
 from desktop_lm.text.segments import ends_sentence, is_unspaced
 
 _HEADER_END = re.compile(
-    r"^(?:\*{3} ?START OF TH\w+ PROJECT GUTENBERG[^*]{0,300}\*{3}|\*END\*.?THE SMALL PRINT).*\n\s*"
-    r"(?:(?:Produced by|E-?text prepared by)\b(?:.+\n)+)?",
+    r"^(?:\*{3} ?START OF TH\w+ PROJECT GUTENBERG[^*]{0,300}\*{3}|\*END\*.?THE SMALL PRINT).*\n",
     re.IGNORECASE | re.MULTILINE,
 )
+_CREDIT = re.compile(
+    r"\A\s*Produced by|\be-?texts?\b|proofread|Gutenberg|Transcriber.s Note|Anonymous Volunteer",
+    re.IGNORECASE,
+)
+_FRONT_MATTER = 10_000  # characters after the header in which the volunteers sign their work
 _FOOTER_START = re.compile(
     r"^(?:\*{3} ?)?END OF (?:TH\w+ )?PROJECT GUTENBERG", re.IGNORECASE | re.MULTILINE
 )
@@ -44,14 +48,23 @@ def as_book(source: str, *, join_lines: bool = True) -> Book:
     start = header.end() if header else 0
     footer = _FOOTER_START.search(source, max(start, len(source) - 50_000))
     body = source[start : footer.start() if footer else None].rstrip()
-    start += body.rfind("\n", 0, len(body) - len(body.lstrip())) + 1  # blank lines at the top
-    lines = list(map(tidy, source[start : footer.start() if footer else None].rstrip().split("\n")))
+    if header:
+        body = _without_credits(body[:_FRONT_MATTER]) + body[_FRONT_MATTER:]
+    blank = body.count("\n", 0, len(body) - len(body.lstrip()))  # lines at the top
+    lines = list(map(tidy, body.split("\n")[blank:]))
     if join_lines:
         parts = _unwrap([line.rstrip() for line in lines])
     else:
         parts = [*(line + "\n" for line in lines[:-1]), lines[-1]]
     line_starts = np.cumsum([0, *map(len, parts[:-1])])
-    return Book("".join(parts), line_starts, source.count("\n", 0, start) + 1)
+    return Book("".join(parts), line_starts, source.count("\n", 0, start) + blank + 1)
+
+
+def _without_credits(front: str) -> str:
+    """Paragraphs about the making of the e-book become empty lines, so that line numbers hold."""
+    *whole, cut = front.split("\n\n")
+    kept = ["\n" * each.count("\n") if _CREDIT.search(each) else each for each in whole]
+    return "\n\n".join([*kept, cut])
 
 
 def _unwrap(lines: list[str]) -> list[str]:

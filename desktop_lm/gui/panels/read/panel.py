@@ -42,6 +42,7 @@ class ReadPanel(Panel):
         self.setLayout(column(row(self.views, None), self._stack, spacing=8))
         self.curves: list[ContextCurve] = []
         self._curves_for: object = None
+        self._traced: Comparison | None = None
         self.plot.picked.connect(self._pick)
         self.chain_rule.picked.connect(text_area.go_to)
         for change in (workspace.read, workspace.selected, workspace.options_changed):
@@ -52,7 +53,10 @@ class ReadPanel(Panel):
         self._refresh()
 
     def hideEvent(self, _event: QHideEvent) -> None:
+        """Let go of the reading, and with it of models that may have been closed."""
         self._drop_curves()
+        self.plot.show_chart(None)
+        self.chain_rule.show_steps(None, "bits", None)
 
     def exports(self) -> list[Export]:
         comparison, view = self.workspace.comparison, self.views.currentIndex()
@@ -118,4 +122,4 @@ class ReadPanel(Panel):
 
     def _drop_curves(self) -> None:
         self.runner.cancel()
-        self._curves_for = None
+        self._curves_for = self._traced = None
