@@ -29,6 +29,7 @@ def count_since(marks: Bools) -> Ints:
 
 def sum_ranges(values: Floats | Bools, starts: Ints, ends: Ints) -> Floats:
     """`values[start:end].sum()` for every pair; NaN if the range is empty or holds a NaN."""
-    padded = np.append(values, 0).astype(np.float64)  # an end may lie just past the last value
+    padded = np.zeros(len(values) + 1)  # an end may lie just past the last value
+    padded[:-1] = values
     sums = np.add.reduceat(padded, np.column_stack([starts, ends]).ravel())[::2]
     return np.where(ends > starts, sums, np.nan)

@@ -134,15 +134,15 @@ class Reading:
     def is_complete(self) -> bool:
         return not np.isnan(self.scores["surprisal"]).any()
 
-    @cached_property
+    @property
     def token_surprisal(self) -> Floats:
         """By token, with 0 for end tokens, so that a sum over a range leaves them out."""
-        return np.where(self.layout.is_end, 0, self.scores["surprisal"]).astype(np.float64)
+        return np.where(self.layout.is_end, 0, self.scores["surprisal"])
 
     @cached_property
     def running_total(self) -> Floats:
         """The chain rule: the surprisal of the text up to and including each token."""
-        return np.cumsum(self.token_surprisal)
+        return np.cumsum(self.token_surprisal, dtype=np.float64)
 
     @cached_property
     def token_unknown(self) -> Bools:
@@ -160,7 +160,7 @@ class Reading:
             tokens=int(np.count_nonzero(~is_end)),
             unknown=int(np.count_nonzero(self.token_unknown)),
             size_in_bytes=len(self.text.encode()),
-            surprisal=float(self.token_surprisal.sum()),
+            surprisal=float(self.token_surprisal.sum(dtype=np.float64)),
             sentence_ends=len(ends),
             end_surprisal=float(ends.sum(dtype=np.float64)),
         )

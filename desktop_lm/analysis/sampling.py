@@ -1,6 +1,7 @@
 """How the next token is chosen from a model's distribution."""
 
 from dataclasses import dataclass
+from random import randrange
 
 import numpy as np
 
@@ -73,7 +74,12 @@ class Sampling:
         return start + _race(chances[start : start + _BLOCK], random)
 
 
-def _race(weights: Floats, random: np.random.Generator) -> int:
+def new_seed() -> int:
+    """Short enough to note down."""
+    return randrange(100_000)
+
+
+def _race(weights: Floats, random: "np.random.Generator") -> int:
     """Of exponential clocks running at these rates, each is first with just its share of them.
 
     Unlike a search of the running sum, the outcome almost never turns on rounding.

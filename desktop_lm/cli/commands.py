@@ -2,7 +2,6 @@
 
 import io
 import os
-import secrets
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -14,7 +13,7 @@ from desktop_lm.analysis import generation
 from desktop_lm.analysis.conventions import Unit, conventions
 from desktop_lm.analysis.files import By, Request, perplexity_of_file, score_file
 from desktop_lm.analysis.reports import totals_columns
-from desktop_lm.analysis.sampling import Sampling
+from desktop_lm.analysis.sampling import Sampling, new_seed
 from desktop_lm.analysis.sheets import score_sheet
 from desktop_lm.cli.terminal import check_output, deliver, notice, progress_bar
 from desktop_lm.errors import UserError, explain
@@ -143,7 +142,7 @@ def generate(
     seed: Annotated[int | None, typer.Option(help="Repeats a result.")] = None,
 ) -> None:
     """Write text: the prompt and its continuation."""
-    seed = secrets.randbelow(100_000) if seed is None else seed
+    seed = new_seed() if seed is None else seed
     sampling = Sampling(temperature, top_k, top_p, beams, seed)
     opened = shelf.load(model)
     with progress_bar() as job:

@@ -1,5 +1,6 @@
 """Starting the window."""
 
+import ctypes
 import gc
 import signal
 import sys
@@ -8,9 +9,10 @@ from PySide6.QtCore import QLoggingCategory, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from desktop_lm.gui import theme
 from desktop_lm.gui.window import Window
 from desktop_lm.places import RESOURCES
+
+_M_ARENA_MAX = -8  # from glibc's malloc.h
 
 
 def prepare(application: QApplication) -> None:
@@ -22,9 +24,10 @@ def prepare(application: QApplication) -> None:
     font.setPixelSize(13)
     application.setFont(font)
     QLoggingCategory.setFilterRules("qt.text.font.db=false")  # it remarks on every fallback font
-    theme.apply(theme.of_the_system())
     # Every call from Qt into Python waits this long for a busy background thread to give way.
     sys.setswitchinterval(0.0002)
+    if sys.platform == "linux":  # one heap, so that what one thread frees the others can use
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     # The cycle collector runs on whichever thread happens to allocate, and Qt objects must die
     # on this one. What exists by now lives for good, and need not be walked again.
     gc.disable()
@@ -39,5 +42,6 @@ def run() -> int:
     application = QApplication(sys.argv)
     prepare(application)
     window = Window()
+    window.workspace.runner.wait(0.1)  # so that the first frame has its colours
     window.show()
     return application.exec()

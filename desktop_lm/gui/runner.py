@@ -2,10 +2,10 @@
 
 import logging
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent import futures
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QObject, Qt, Signal
 
 from desktop_lm.errors import UserError, explain
 from desktop_lm.jobs import Cancelled, Job, Progress
@@ -23,7 +23,7 @@ class Runner(QObject):
         self.progress = Progress("")
         """The latest report. Bars poll it, so a job may report as often as it likes."""
         self._job: Job | None = None
-        self._thread = ThreadPoolExecutor(1, "runner")
+        self._thread = futures.ThreadPoolExecutor(1, "runner")
         self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -61,6 +61,11 @@ class Runner(QObject):
 
     def cancel(self) -> None:
         self._replace(None)
+
+    def wait(self, seconds: float) -> None:
+        """Block until the work so far is shown, but no longer than `seconds`."""
+        futures.wait([self._thread.submit(lambda: None)], seconds)
+        QCoreApplication.sendPostedEvents(self)
 
     def close(self) -> None:
         """Cancel, and wait for the job to tidy up."""

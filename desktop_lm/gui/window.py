@@ -46,6 +46,8 @@ class Window(QMainWindow):
         super().__init__()
         self.workspace = workspace = Workspace(self)
         self.sidebar, self.text_area = Sidebar(workspace), TextArea(workspace)
+        self.text_area.show_example(examples().opening)  # it is read while the rest is built
+        self.text_area.editor.document().clearUndoRedoStacks()
         self.read = ReadPanel(workspace, self.text_area)
         self.generate = GeneratePanel(workspace, self.text_area)
         self.panels: list[Panel] = [self.read, self.generate]
@@ -56,6 +58,7 @@ class Window(QMainWindow):
         self._theme: theme.Theme | None = None
         self._arrange()
         self._add_menus()
+        self._apply_theme()  # last, so that each widget is styled once
 
         self.details.substituted.connect(self._substitute)
         self.details.continued.connect(self._continue_from)
@@ -64,8 +67,6 @@ class Window(QMainWindow):
         workspace.read.connect(self._state_conventions)
         workspace.options_changed.connect(self._state_conventions)
         QApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
-        self.text_area.show_example(examples().opening)
-        self.text_area.editor.document().clearUndoRedoStacks()
         self.text_area.editor.setFocus()
 
     @property

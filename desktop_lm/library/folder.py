@@ -16,7 +16,6 @@ from desktop_lm.library.manifest import (
     write_manifest,
 )
 from desktop_lm.runtime.model import LanguageModel
-from desktop_lm.text.subwords import SubwordTokeniser
 from desktop_lm.text.tokens import Tokeniser
 from desktop_lm.text.vocabulary import VocabularyTokeniser
 
@@ -56,28 +55,22 @@ def open_model(folder: Path) -> LanguageModel:
 
 
 def save_tokeniser(folder: Path, tokeniser: Tokeniser) -> TokeniserSettings:
-    lowercase = False
-    if isinstance(tokeniser, SubwordTokeniser):
-        tokeniser.inner.save(str(folder / "tokenizer.json"), pretty=False)
-    else:
-        assert isinstance(tokeniser, VocabularyTokeniser)
-        (folder / "vocabulary.json").write_bytes(msgspec.json.encode(tokeniser.vocabulary))
-        lowercase = tokeniser.lowercase
+    tokeniser.save(folder)
     return TokeniserSettings(
         split=tokeniser.split,
         size=tokeniser.size,
         start=tokeniser.start,
         end=tokeniser.end,
-        lowercase=lowercase,
+        lowercase=tokeniser.lowercase,
     )
 
 
 def _load_tokeniser(folder: Path, settings: TokeniserSettings) -> Tokeniser:
     if settings.split == "bpe":
-        path = folder / "tokenizer.json"
-        return SubwordTokeniser.load(path, settings.start, settings.end, settings.size)
-    vocabulary = msgspec.json.decode((folder / "vocabulary.json").read_bytes(), type=list[str])
-    return VocabularyTokeniser(vocabulary, settings.split, settings.lowercase)
+        from desktop_lm.text.subwords import SubwordTokeniser  # not needed to open the window
+
+        return SubwordTokeniser.load(folder, settings.start, settings.end, settings.size)
+    return VocabularyTokeniser.load(folder, settings.split, settings.lowercase)
 
 
 def _crc32(path: Path) -> int:

@@ -27,7 +27,9 @@ class PrefixTree:
     def __init__(self, body: Any, embeddings: StoredTensor, settings: TransformerSettings) -> None:
         self._body, self._embeddings, self._settings = body, embeddings, settings
         self._slots: dict[tuple[int, int], int] = {}  # (parent's slot, token) to slot, in order
-        self._cache: list[Floats] = []  # keys and values by layer, (1, heads, slots, head width)
+        # Keys and values by layer, in one block that goes back to the system when it is outgrown.
+        shape = (2 * settings.layers, 1, settings.key_value_heads, 0, settings.cached_head_width)
+        self._cache: Floats = np.empty(shape, np.float32)
         self.hidden: Floats = np.empty((0, settings.width), np.float32)
         """The body's output for each slot."""
 
@@ -49,7 +51,9 @@ class PrefixTree:
                 path.append(new[edge])
         self._reserve(first_new + len(new))
         edges = list(new.items())
-        size = math.ceil(len(edges) / math.ceil(len(edges) / (1.1 * CHUNK)))  # equal runs
+        # Attention takes memory for tokens times slots, so a fuller cache gets shorter runs.
+        longest = 1.1 * (CHUNK if first_new + len(edges) <= 1.1 * CHUNK else CHUNK // 2)
+        size = math.ceil(len(edges) / math.ceil(len(edges) / longest))
         for first in range(0, len(edges), size):
             chunk = edges[first : first + size]
             self._run([token for (_, token), _ in chunk], lineages[first : first + size], job)
@@ -87,14 +91,11 @@ class PrefixTree:
             return
         settings, used = self._settings, len(self._slots)
         capacity = 128 * math.ceil(min(2 * slots, max(slots, settings.context)) / 128)
-        shape = (1, settings.key_value_heads, capacity, settings.cached_head_width)
+        old = self._cache
+        self._cache = np.zeros((*old.shape[:3], capacity, old.shape[4]), np.float32)
+        self._cache[..., :used, :] = old[..., :used, :]
         self._binding = self._body.io_binding()
-        old, self._cache = self._cache, []
-        for index in range(2 * settings.layers):
-            array = np.zeros(shape, np.float32)
-            if old:
-                array[:, :, :used] = old.pop(0)[:, :, :used]
-            self._cache.append(array)
+        for index, array in enumerate(self._cache):
             # Bound as both input and output, the cache is appended to and never copied.
             value = in_place(array)
             self._binding.bind_ortvalue_input(f"past_{index}", value)

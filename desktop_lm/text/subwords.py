@@ -15,6 +15,7 @@ from desktop_lm.errors import UserError
 from desktop_lm.text.segments import line_starts
 from desktop_lm.text.tokens import BLOCK, Boundaries, Split, Tokens, blocks, visible
 
+_FILE = "tokenizer.json"
 _SAFE_CUT = re.compile(r"[^\W\d_](?= \w|[，。])")
 """No token runs from a letter on into a space, or into a Chinese comma or full stop."""
 
@@ -33,6 +34,7 @@ class SubwordTokeniser:
         inner.encode_special_tokens = True
         self.inner, self.start, self.end, self.size = inner, start, end, size
         self.split: Split = "bpe"
+        self.lowercase = False
         self.unknown: int | None = _unknown_id(inner)
         self._bytes = _token_bytes(inner, size)
         self.unwritable: Ints = np.array(
@@ -43,8 +45,12 @@ class SubwordTokeniser:
         self._block = lru_cache(maxsize=512)(self._encode_block)
 
     @staticmethod
-    def load(path: Path, start: int, end: int, size: int) -> "SubwordTokeniser":
-        return SubwordTokeniser(tokenizers.Tokenizer.from_file(str(path)), start, end, size)
+    def load(folder: Path, start: int, end: int, size: int) -> "SubwordTokeniser":
+        inner = tokenizers.Tokenizer.from_file(str(folder / _FILE))
+        return SubwordTokeniser(inner, start, end, size)
+
+    def save(self, folder: Path) -> None:
+        self.inner.save(str(folder / _FILE), pretty=False)
 
     def encode(self, text: str) -> Tokens:
         parts = blocks(text, _SAFE_CUT)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from pathlib import Path
 from typing import Literal, Protocol
 
 import numpy as np
@@ -58,6 +59,7 @@ class Boundaries:
 
 class Tokeniser(Protocol):
     split: Split
+    lowercase: bool
     size: int
     start: int
     end: int
@@ -65,6 +67,8 @@ class Tokeniser(Protocol):
     boundaries: Boundaries | None
     unwritable: Ints
     """Ids that stand for no text and do not end one, so that generation must avoid them."""
+
+    def save(self, folder: Path) -> None: ...
 
     def encode(self, text: str) -> Tokens: ...
 

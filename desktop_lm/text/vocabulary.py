@@ -4,7 +4,9 @@ import re
 import struct
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from pathlib import Path
 
+import msgspec
 import numpy as np
 
 from desktop_lm.arrays import Ints
@@ -16,6 +18,7 @@ RESERVED = ("<unk>", "<s>", "</s>")
 UNKNOWN, START, END = range(3)
 
 LINE_BREAK = re.compile("\n")
+_FILE = "vocabulary.json"
 _JOINERS = ("-", "—", "/")
 _ROW = struct.Struct("3i")  # id, start, end
 
@@ -32,6 +35,14 @@ class VocabularyTokeniser:
         self._ids = {token: index for index, token in enumerate(vocabulary)}
         self._rows = lru_cache(maxsize=1_000_000)(self._encode_stretch)
         self._block = lru_cache(maxsize=512)(self._encode_block)
+
+    @staticmethod
+    def load(folder: Path, split: Split, lowercase: bool) -> "VocabularyTokeniser":
+        vocabulary = msgspec.json.decode((folder / _FILE).read_bytes(), type=list[str])
+        return VocabularyTokeniser(vocabulary, split, lowercase)
+
+    def save(self, folder: Path) -> None:
+        (folder / _FILE).write_bytes(msgspec.json.encode(self.vocabulary))
 
     def encode(self, text: str) -> Tokens:
         if self.split == "chars":

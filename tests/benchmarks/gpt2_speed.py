@@ -13,7 +13,7 @@ from desktop_lm.analysis.sampling import Sampling
 from desktop_lm.analysis.scoring import score
 from desktop_lm.library import shelf
 
-NEW_TOKENS = 128
+NEW_TOKENS = 64
 
 
 def main(book):
@@ -53,7 +53,7 @@ def main(book):
             "transformers": lambda i, texts=texts: transformers_scores(texts[i]),
             "CTranslate2": lambda i, texts=texts: fast.score_batch([pieces(texts[i])]),
         }
-        report(f"Scoring {size} tokens", medians(rivals, 11))
+        report(f"Scoring {size} tokens", medians(rivals, 15))
 
     prompts = passages(12)
 
@@ -81,7 +81,7 @@ def main(book):
                 sampling_topk=0 if sampled else 1,
             ),
         }
-        report(f"Generating {NEW_TOKENS} tokens, {name}", medians(rivals, 5))
+        report(f"Generating {NEW_TOKENS} tokens, {name}", medians(rivals, 15))
 
     texts, readings = passages(480), {}
     first = " Nobody in the house had expected that the letter would come so soon, or say so much."

@@ -73,6 +73,7 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
         self.getAxis("bottom").setHeight(40)
         self.scene().sigMouseClicked.connect(self._clicked)
         self.setMinimumHeight(150)
+        self._styled_as: theme.Theme | None = None
         self._ready = True
         self._restyle()
 
@@ -102,7 +103,7 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
         return copy
 
     def changeEvent(self, event: QEvent) -> None:
-        if self._ready and event.type() == QEvent.Type.StyleChange:
+        if self._ready and self._styled_as is not self.colours:
             self._restyle()
         super().changeEvent(event)
 
@@ -169,6 +170,7 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
         return range(max(0, math.ceil(low)), min(count, math.floor(high) + 1))
 
     def _restyle(self) -> None:
+        self._styled_as = self.colours
         self.setBackground(self.colours.surface)
         self._band.setOpts(brush=self.colours.selection)
         self._band.setOpacity(0.55)

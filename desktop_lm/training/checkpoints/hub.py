@@ -51,6 +51,8 @@ def _list_files(hub_id: str) -> tuple[str, set[str]]:
 
 
 def _download(hub_id: str, revision: str, name: str, folder: Path, job: Job) -> None:
+    furthest = 0  # the client may run two bars for one file: received, and written
+
     class Reporter(tqdm):  # type: ignore[misc]
         def __init__(
             self, *_: Any, total: float | None = None, initial: float = 0, **__: Any
@@ -58,9 +60,10 @@ def _download(hub_id: str, revision: str, name: str, folder: Path, job: Job) -> 
             super().__init__(total=total, initial=initial, file=io.StringIO())
 
         def display(self, *_: Any, **__: Any) -> None:
-            total = self.total or 0
-            amount = f": {self.n / 1e6:,.0f} of {total / 1e6:,.0f} MB" if total > 5e6 else ""
-            job.progress(f"Downloading{amount}", self.n, total)
+            nonlocal furthest
+            furthest, total = max(furthest, self.n), self.total or 0
+            amount = f": {furthest / 1e6:,.0f} of {total / 1e6:,.0f} MB" if total > 5e6 else ""
+            job.progress(f"Downloading{amount}", min(furthest, total), total)
 
     try:
         huggingface_hub.hf_hub_download(

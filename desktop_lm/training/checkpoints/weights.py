@@ -60,7 +60,8 @@ def convert_weights(
         shard[name] = tensor.to(torch.float32, copy=True).contiguous()
         done += expected.nbytes
         if done == total or sum(tensor.nbytes for tensor in shard.values()) > _SHARD:
-            safetensors.torch.save_file(shard, target / f"weights-{shards}.safetensors")
+            safetensors.torch.save_file(shard, path := target / f"weights-{shards}.safetensors")
+            path.chmod(target.stat().st_mode & 0o666)  # it is made private, unlike its neighbours
             shard, shards = {}, shards + 1
     past_the_last = family.names["blocks.{}.attention_norm"].format(settings.layers)
     if f"{past_the_last}.weight" in theirs:

@@ -1,12 +1,11 @@
 """The controls for how the next token is chosen."""
 
-import secrets
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QSlider, QSpinBox, QWidget
 
-from desktop_lm.analysis.sampling import Sampling
+from desktop_lm.analysis.sampling import Sampling, new_seed
 from desktop_lm.gui.widgets.controls import label, row, tooltip
 
 SAMPLING, GREEDY, BEAM_SEARCH = "Sampling", "Greedy", "Beam search"
@@ -56,7 +55,7 @@ class Settings(QWidget):
         self.top_k = Slider([*range(1, 11), 15, 20, 30, 40, 50, 100, 200, 500, 1000, 0], 0, 0)
         self.top_p = Slider([*(step / 20 for step in range(1, 20)), 0.98, 0.99, 1], 1, 1)
         self.beams = Slider(range(2, 13), 4)
-        self.seed = spin_box("Seed", 0, 2**31 - 1, secrets.randbelow(100_000))
+        self.seed = spin_box("Seed", 0, 2**31 - 1, new_seed())
         self.keep_seed = QCheckBox("Keep")
         self.keep_seed.setToolTip(tooltip("Use this seed again, and not a new one each time."))
         rows: list[tuple[str, str, QWidget, QWidget | None, tuple[str, ...]]] = [
@@ -135,7 +134,7 @@ class Settings(QWidget):
     def draw_seed(self) -> None:
         """The box always shows the seed that was used last."""
         if not self.keep_seed.isChecked():
-            self.seed.setValue(secrets.randbelow(100_000))
+            self.seed.setValue(new_seed())
             self.keep_seed.setChecked(False)
 
     def _show_method(self, method: str) -> None:
