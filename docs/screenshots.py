@@ -1,0 +1,50 @@
+"""Remake the pictures in docs/images: python docs/screenshots.py (GPT-2 must be in the library)."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtWidgets import QApplication
+
+from desktop_lm.gui import application, theme
+from desktop_lm.gui.examples import examples
+from desktop_lm.gui.runner import Runner
+from desktop_lm.gui.window import Window
+from desktop_lm.library import shelf
+
+
+def settle(window):
+    loop = QEventLoop()
+    while True:
+        QTimer.singleShot(200, loop.quit)
+        loop.exec()
+        if not any(runner.is_busy for runner in window.findChildren(Runner)):
+            return
+
+
+def save(window, name):
+    settle(window)
+    window.grab().save(str(Path(__file__).parent / "images" / f"{name}.png"))
+
+
+if __name__ == "__main__":
+    qt = QApplication([])
+    application.prepare(qt)
+    window = Window()
+    window.resize(1280, 720)
+    window.set_theme(theme.LIGHT)
+    window.show()
+    window.workspace.choose([shelf.find("GPT-2")])
+    window.text_area.show_example(examples().menu["Garden paths"][1])
+    save(window, "read")
+
+    window.set_theme(theme.DARK)
+    window.text_area.show_example(examples().opening)
+    window.tabs.setCurrentIndex(1)
+    settle(window)
+    window.generate.settings.temperature.choose(0.8)
+    window.generate.settings.top_p.choose(0.9)
+    window.generate.settings.seed.setValue(3)
+    window.generate.length.setValue(24)
+    window.details.continue_button.click()
+    save(window, "generate")
+    window.close()
