@@ -44,7 +44,7 @@ if __name__ == "__main__":
     window.generate.settings.temperature.choose(0.8)
     window.generate.settings.top_p.choose(0.9)
     window.generate.settings.seed.setValue(3)
-    window.generate.length.setValue(24)
+    window.generate.length.setValue(21)
     window.details.continue_button.click()
     save(window, "generate")
     window.close()

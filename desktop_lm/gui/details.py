@@ -101,11 +101,11 @@ class Details(QScrollArea):
         text = reading.strings(units.spans[[index]])[0]
         self.word.setText(text if comparison.level == "words" else visible(text))
         parts = [
-            f"{visible(piece)} {amount(bits, unit, 1).partition(' ')[0]}"
+            f"{visible(piece)}\u00a0({amount(bits, unit, 1).partition(' ')[0]})"
             for piece, bits in reading.pieces_between(units.first[index], units.end[index])
         ]
-        listed = "  ·  ".join(parts[:_MOST_PIECES]) + (" …" if len(parts) > _MOST_PIECES else "")
-        notes = [f"{len(parts)} pieces:  {listed}" if len(parts) > 1 else "One piece"]
+        listed = " + ".join(parts[:_MOST_PIECES]) + (" …" if len(parts) > _MOST_PIECES else "")
+        notes = [f"{len(parts)} pieces: {listed}" if len(parts) > 1 else "One piece"]
         if units.unknown[index]:
             notes.append(
                 f"Unknown to {reading.model.name}. The numbers are those of its one token for "

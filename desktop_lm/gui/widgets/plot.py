@@ -64,6 +64,7 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
         self._view = self.getPlotItem().getViewBox()
         for item in (self._band, self._rules):
             self._view.addItem(item, ignoreBounds=True)
+        self._view.setXRange(-0.5, 0.5, padding=0)
         self._view.disableAutoRange()
         self._view.setMouseEnabled(x=True, y=False)
         self._view.sigRangeChangedManually.connect(self._moved_by_hand)

@@ -44,7 +44,7 @@ class NextToken(QWidget):
                 for each, chance in zip(likeliest, chances, strict=True)
             ]
         )
-        tail = " ".join(self.choices.after[-60:].split()[-4:])
+        tail = " ".join(self.choices.after[-60:].replace("\n", " ↵ ").split()[-4:])
         self.heading.setText(f"After “…{tail}”" if tail else "The first token")
         self.summary.setText(
             f"{possible:,} can be chosen · the tick is the model's own probability"
