@@ -29,7 +29,8 @@ def align_words(layout: Layout, boundaries: Boundaries | None, words: Spans) -> 
     first_word = np.searchsorted(words[:, 1], starts, side="right")
     last_word = np.searchsorted(words[:, 0], ends, side="left") - 1
     owned = last_word >= first_word
-    if boundaries:  # a space alone, as before an emoji or a digit, is the next word's leading space
+    # A space alone, as before an emoji or a digit, is still the next word's leading space.
+    if boundaries and boundaries.leading:
         next_start = np.append(words[:, 0], -1)[first_word]
         owned |= boundaries.space[layout.ids[tokens]] & (ends == starts + 1) & (ends == next_start)
 

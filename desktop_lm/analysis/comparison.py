@@ -64,6 +64,7 @@ def compare(
     lines_apart: bool = False,
     previous: Sequence[Reading] = (),
     in_view: Callable[[], tuple[int, int]] = lambda: (0, 0),
+    only_in_view: bool = False,
 ) -> Comparison:
     """Score a text with each model, offering partial comparisons to the job on the way.
 
@@ -91,6 +92,8 @@ def compare(
     while unfinished := [scorer for scorer in scorers if scorer.left]:
         view = in_view()
         wanted = [(each, part) for each in unfinished if (part := each.waiting_between(*view))]
+        if not wanted and only_in_view:
+            break
         if not wanted and not shown:
             job.offer(so_far, urgent=True)
         shown = not wanted

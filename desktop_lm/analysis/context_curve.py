@@ -43,7 +43,8 @@ def _trace(reading: Reading, level: Level, index: int, job: Job) -> Iterator[Con
     """The curve as it fills in."""
     model, layout, units = reading.model, reading.layout, reading.alignment(level)
     first, end = units.first[[index]], units.end[[index]]
-    origin = first_visible(model, layout, end)[0]  # the token after the word must fit too
+    # The token after the word must fit too. A word that the tokeniser ignores has no curve.
+    origin = first_visible(model, layout, end)[0] if end > first else len(layout.ids)
     lengths = _lengths(max(index - int(np.searchsorted(units.first, origin)), 0))
     added = ["", *reading.strings(units.spans[index - lengths[1:]])]
     surprisal = np.full(len(lengths), np.nan)

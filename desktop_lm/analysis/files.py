@@ -17,6 +17,7 @@ from desktop_lm.runtime.model import LanguageModel
 from desktop_lm.text.books import Book, as_book, tidy
 from desktop_lm.text.files import LARGEST_FILE, read_text
 from desktop_lm.text.segments import line_starts
+from desktop_lm.text.sheets import TABLES
 from desktop_lm.text.tables import Columns
 from desktop_lm.text.tokens import Split
 
@@ -35,6 +36,8 @@ class Request:
 
 def read_book(path: Path, split: Split, limit: int = LARGEST_FILE) -> Book:
     """A file as running text. Characters keep their line breaks, and so do tokenised sentences."""
+    if path.suffix.lower() in TABLES:
+        raise UserError(f"{path.name} is a table. Save its column of text as a .txt file first.")
     return as_book(read_text(path, limit), join_lines=split in ("words", "bpe"))
 
 

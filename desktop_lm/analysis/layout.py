@@ -19,6 +19,7 @@ class Layout:
     is_end: Bools
     depth: Ints
     """The number of tokens before this one in its sequence."""
+    lines_apart: bool = False
 
 
 def lay_out(model: LanguageModel, text: str, *, lines_apart: bool = False) -> Layout:
@@ -31,7 +32,9 @@ def lay_out(model: LanguageModel, text: str, *, lines_apart: bool = False) -> La
     ids, spans = tokens.ids[rows], tokens.spans.take(rows, axis=0)
     ids[is_end] = tokeniser.end
     spans[is_end, 0] = spans[is_end, 1]
-    return Layout(text, ids, spans, is_end, count_since(np.roll(is_end, 1)).astype(np.int32))
+    return Layout(
+        text, ids, spans, is_end, count_since(np.roll(is_end, 1)).astype(np.int32), lines_apart
+    )
 
 
 def first_visible(model: LanguageModel, layout: Layout, tokens: Ints) -> Ints:

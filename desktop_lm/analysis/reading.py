@@ -1,6 +1,6 @@
 """A model's reading of a text: its token scores, gathered into words, pieces and totals."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -11,7 +11,7 @@ from desktop_lm.analysis.alignment import Alignment, align_pieces, align_words
 from desktop_lm.analysis.layout import Layout
 from desktop_lm.arrays import Bools, Floats, Ints, Spans, sum_ranges
 from desktop_lm.runtime.model import LanguageModel, Scores, unscored
-from desktop_lm.text.segments import word_spans
+from desktop_lm.text.segments import line_starts, word_spans
 
 Level = Literal["words", "pieces"]
 
@@ -141,8 +141,27 @@ class Reading:
 
     @cached_property
     def running_total(self) -> Floats:
-        """The chain rule: the surprisal of the text up to and including each token."""
-        return np.cumsum(self.token_surprisal, dtype=np.float64)
+        """The chain rule: the surprisal up to and including each token, of its text or line."""
+        totals = np.cumsum(self.token_surprisal, dtype=np.float64)
+        if self.layout.lines_apart:
+            lines = self.lines_at(self.layout.spans[:, 0])
+            totals -= np.append(0, totals)[np.searchsorted(lines, lines)]
+        return totals
+
+    def lines_at(self, offsets: Ints) -> Ints:
+        """Line numbers, from 1."""
+        return np.searchsorted(self._line_starts, offsets, side="right")
+
+    def line_total(self, offset: int) -> float:
+        """The raw sum over the line that holds an offset."""
+        line, starts = int(self.lines_at(np.array([offset]))[0]), self.layout.spans[:, 0]
+        bounds = [*self._line_starts[line - 1 : line + 1], len(self.text) + 1][:2]
+        tokens = slice(*(bisect_left(starts, bound) for bound in bounds))
+        return float(self.scores["surprisal"][tokens][~self.layout.is_end[tokens]].sum(dtype=float))
+
+    @cached_property
+    def _line_starts(self) -> Ints:
+        return line_starts(self.text)
 
     @cached_property
     def token_unknown(self) -> Bools:

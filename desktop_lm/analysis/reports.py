@@ -43,6 +43,7 @@ def comparison_columns(comparison: Comparison, level: Level, unit: Unit) -> Iter
         units = words if level == "words" else reading.pieces
         yield {
             "model": [reading.model.name] * len(units),
+            "line": reading.lines_at(units.spans[:, 0]),
             "position": np.arange(1, len(units) + 1),
             **unit_columns(reading, level, unit, units),
         }

@@ -179,6 +179,9 @@ def _word_facts(comparison: Comparison, index: int, unit: Unit) -> list[Fact]:
         ),
         Fact("Entropy before it", amount(units.entropy[index], unit), MEASURES["entropy"].meaning),
     ]
+    if comparison.readings[0].layout.lines_apart:
+        total = comparison.readings[0].line_total(int(units.spans[index, 0]))
+        facts.append(Fact("Its whole line", amount(total, unit), "The sum over the line's pieces."))
     for name, words in (
         list(zip(comparison.names, comparison.words, strict=True))[1:] if by_word else ()
     ):
@@ -205,9 +208,12 @@ def _total_facts(comparison: Comparison, unit: Unit) -> list[Fact]:
             facts.append(Fact(name, amount(mean, unit), about))
         return facts
     chain = "The chain rule: the sum over all the pieces, or the product of their probabilities."
+    facts.append(Fact("Total surprisal", amount(totals.surprisal, unit, 1), chain))
+    if totals.sentence_ends:
+        ends = "The surprisal of each sentence stopping where it does. It counts in perplexity."
+        facts.append(Fact("Ends of sentences", f"+ {amount(totals.end_surprisal, unit, 1)}", ends))
     return [
         *facts,
-        Fact("Total surprisal", amount(totals.surprisal, unit, 1), chain),
         Fact("Perplexity per word", _number(totals.perplexity_per_word), _PERPLEXITY),
         Fact("Perplexity per token", _number(totals.perplexity_per_token), _PERPLEXITY),
         Fact("Unknown tokens", f"{totals.unknown_rate:.1%}", "Outside the model's vocabulary."),

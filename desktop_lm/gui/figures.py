@@ -8,14 +8,12 @@ from pathlib import Path
 from PySide6.QtCore import QMarginsF, QPoint, QPointF, QRect, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QGraphicsView
 
 from desktop_lm.errors import UserError
 from desktop_lm.gui.theme import LIGHT, small_font
 from desktop_lm.gui.widgets.bars import ROW, Bars
 from desktop_lm.gui.widgets.coloured_text import ColouredText
 from desktop_lm.gui.widgets.legend import Legend
-from desktop_lm.gui.widgets.plot import Plot
 from desktop_lm.places import replacing
 from desktop_lm.text.segments import spaced_spans
 
@@ -54,14 +52,6 @@ def text_figure(editor: ColouredText, legend: Legend) -> Figure:
         legend.draw(painter, QRectF(0, height, width, 20), LIGHT)
 
     return Figure(QSize(width, height + 20), draw)
-
-
-def plot_figure(plot: Plot) -> Figure:
-    copy = plot.copy_for_print()
-    area = copy.rect()
-    return Figure(
-        area.size(), lambda painter: QGraphicsView.render(copy, painter, QRectF(area), area)
-    )
 
 
 def bars_figure(bars: Bars) -> Figure:

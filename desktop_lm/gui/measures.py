@@ -61,7 +61,8 @@ MEASURES = {
     ),
     "rank": Measure(
         "Rank",
-        "The place of its first piece among the model's guesses: 1 is the top guess.",
+        "The place of its first piece among the model's guesses: 1 is the top guess. "
+        "A model that spells a letter in bytes is ranked on the first byte.",
         lambda units: units.rank,
         "warm",
         (1, 10_000),

@@ -34,6 +34,8 @@ class TextArea(QWidget):
         self._workspace = workspace
         self.editor, self.legend, self.notice = ColouredText(), Legend(), Notice()
         self.runner = Runner(self)
+        self._wants_lines_apart = False  # the user's own choice, which an example overrides
+        self._replaced: dict[int, bool] = {}  # by a replaced text's hash, how it was being read
         self.editor.setAccessibleName("The text")
         self.editor.setPlaceholderText("Type or paste a text, pick an example, or open a file.")
         self.level_button = menu_button("", self._fill_levels, tip="Score whole words, or pieces.")
@@ -58,10 +60,10 @@ class TextArea(QWidget):
         layout.setStretch(2, 1)
         self.setLayout(layout)
 
-        self.editor.edited.connect(lambda: workspace.set_text(self.editor.text))
+        self.editor.edited.connect(self._follow_edit)
         self.editor.cursorPositionChanged.connect(self._follow_cursor)
         self.editor.updateRequest.connect(lambda: workspace.look_at(*self.editor.offsets_in_view()))
-        self.lines_apart.clicked.connect(lambda on: workspace.set_options(lines_apart=on))
+        self.lines_apart.clicked.connect(self._set_lines_apart)
         for failure in (self.editor.refused, self.runner.failed, workspace.runner.failed):
             failure.connect(self.notice.problem)
         for change in (workspace.read, workspace.options_changed, workspace.models_changed):
@@ -71,8 +73,7 @@ class TextArea(QWidget):
         self._refresh()
 
     def show_example(self, example: Example) -> None:
-        self._workspace.set_options(lines_apart="\n" in example.text)
-        self.editor.load(example.text)
+        self._load(example.text, lines_apart="\n" in example.text)
         self.editor.move_to(example.text.index(example.select) + 1)
         self.notice.note(example.note)
 
@@ -82,7 +83,8 @@ class TextArea(QWidget):
 
     def open_file(self, path: Path) -> None:
         manifest = self._workspace.chosen[0].manifest
-        split = manifest.tokeniser.split if manifest else "words"
+        lines_apart = self._wants_lines_apart
+        split = manifest.tokeniser.split if manifest and not lines_apart else "whitespace"
 
         def read(job: Job) -> str:
             job.progress(f"Opening {path.name}")
@@ -93,8 +95,7 @@ class TextArea(QWidget):
 
         def show(text: str) -> None:
             self.notice.clear()
-            self._workspace.set_options(lines_apart=False)
-            self.editor.load(text)
+            self._load(text, lines_apart=lines_apart)
 
         self.runner.start(read, show)
 
@@ -103,6 +104,31 @@ class TextArea(QWidget):
         if (comparison := self._workspace.comparison) and self._workspace.is_current:
             start, end = comparison.units.spans[index].tolist()
             self.editor.move_to(start + (end - start > 1))
+
+    def describe_colours(self) -> str:
+        measure = self.editor.marks.measure if self.editor.marks else MEASURES["surprisal"]
+        names = [entry.name for entry in self._workspace.chosen]
+        if measure is DIFFERENCE:
+            return f"surprisal under {' less that under '.join(names[:2])}"
+        return f"{measure.title.lower()} under {names[0]}"
+
+    def _load(self, text: str, *, lines_apart: bool) -> None:
+        workspace = self._workspace
+        if workspace.text:
+            self._replaced[hash(workspace.text)] = workspace.options.lines_apart
+        self.editor.load(text)
+        workspace.set_options(lines_apart=lines_apart)
+
+    def _set_lines_apart(self, apart: bool) -> None:
+        self._wants_lines_apart = apart
+        self._workspace.set_options(lines_apart=apart)
+
+    def _follow_edit(self) -> None:
+        """A text that Undo brings back is read as it was before."""
+        self._workspace.set_text(self.editor.text)
+        if (lines_apart := self._replaced.pop(hash(self.editor.text), None)) is not None:
+            self.notice.clear()
+            self._workspace.set_options(lines_apart=lines_apart)
 
     def _follow_cursor(self) -> None:
         self._workspace.select(self.editor.offset(self.editor.textCursor().position()))

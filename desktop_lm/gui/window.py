@@ -79,10 +79,12 @@ class Window(QMainWindow):
         if comparison is None or not workspace.is_current or not len(comparison.units):
             return self.panel.exports()
         notes += "" if comparison.is_complete else "\nBlank cells were not scored yet."
+        so_far = "" if comparison.is_complete else " (only the part read so far)"
+        caption = f"Colours: {area.describe_colours()}.\n{notes}"
         scores = partial(comparison_columns, comparison, comparison.level, workspace.options.unit)
         return [
-            FigureExport("Coloured text", partial(text_figure, area.editor, area.legend), notes),
-            TableExport(f"Scores by {comparison.level[:-1]}", scores, notes),
+            FigureExport("Coloured text", partial(text_figure, area.editor, area.legend), caption),
+            TableExport(f"Scores by {comparison.level[:-1]}{so_far}", scores, notes),
             *self.panel.exports(),
         ]
 
@@ -193,7 +195,9 @@ class Window(QMainWindow):
         if edit:
             self.panel.substitute(edit)
         else:
-            self.text_area.notice.note("That token is no text of its own, so it cannot be put in.")
+            self.text_area.notice.note(
+                "That is not a word or a whole letter, so it cannot be put in."
+            )
 
     def _continue_from(self, offset: int) -> None:
         self.tabs.setCurrentIndex(self.panels.index(self.generate))

@@ -104,10 +104,10 @@ class Workspace(QObject):
             self.selected.emit()
 
     def look_at(self, start: int, end: int) -> None:
-        """Note what is on screen. A reading that was cancelled goes on when the view moves."""
+        """Note what is on screen. After Cancel, just what comes into view is read."""
         moved, self.in_view = start != self.in_view[0], (start, end)
         if moved and self.comparison and not (self.comparison.is_complete or self.runner.is_busy):
-            self._read(self.comparison)
+            self._read(self.comparison, only_in_view=True)
 
     def hold(self, held: bool) -> None:
         """Stop reading while a model writes: the writer then shows its own readings."""
@@ -119,7 +119,7 @@ class Workspace(QObject):
         self.comparison = comparison
         self.read.emit()
 
-    def _read(self, previous: Comparison | None) -> None:
+    def _read(self, previous: Comparison | None, *, only_in_view: bool = False) -> None:
         if self.is_held or not self.chosen:
             return
         open_models, text, options = self.opener(), self.text, self.options
@@ -135,6 +135,7 @@ class Workspace(QObject):
                 lines_apart=options.lines_apart,
                 previous=earlier,
                 in_view=lambda: self.in_view,
+                only_in_view=only_in_view,
             ),
             self.show,
         )

@@ -44,8 +44,8 @@ def read_sheet(path: Path, heading: str | None = None) -> Sheet:
     if len(found) != 1:
         problem = f'single column "{heading}"' if heading else "obvious column of text"
         raise UserError(
-            f"{path.name} has no {problem}. Its first row is: {', '.join(rows[top])[:200]}. "
-            "Name the column with --column."
+            f"{path.name} has no {problem}. Its first row is ({', '.join(rows[top])[:200]}). "
+            'Name one of those with --column, or add a row of headings with "sentence" in it.'
         )
     for row in rows[top:]:
         if any(map(str.strip, row[len(rows[top]) :])):

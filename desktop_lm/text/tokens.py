@@ -45,6 +45,8 @@ class Boundaries:
     """Starts with any white space, or ends the text."""
     no_space: Bools
     """Does not start with a space."""
+    leading: bool = True
+    """Whether a space is the beginning of the next word's first piece, or a token apart."""
 
     @cached_property
     def matrix(self) -> np.ndarray:

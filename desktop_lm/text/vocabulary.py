@@ -143,4 +143,4 @@ def _character_boundaries(vocabulary: Sequence[str]) -> Boundaries:
     space = np.array([token == " " for token in vocabulary])
     white = np.array([token.isspace() for token in vocabulary])
     end = np.arange(len(vocabulary)) == END
-    return Boundaries(space | end, white | end, ~space)
+    return Boundaries(space | end, white | end, ~space, leading=False)

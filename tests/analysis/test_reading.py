@@ -48,6 +48,12 @@ def test_the_correction_for_leading_spaces_by_hand(models, checkpoints):
     assert reading.totals.surprisal == pytest.approx(sum(raw) + bits[b], abs=1e-3)
 
 
+def test_a_character_model_ranks_a_words_first_letter(models):
+    reading = score(models["chars"], "the zoo")
+    assert reading.words.rank[1] == reading.scores["rank"][4] > 1
+    assert reading.words.surprisal[0] > reading.words.surprisal_raw[0] - 1e-3
+
+
 def test_perplexity_names_its_denominator(models):
     reading = score(models["words"], "He ran. She wrote.")
     bits, totals = reading.scores["surprisal"].sum(), reading.totals
@@ -102,6 +108,12 @@ def test_a_trigrams_curve_starts_at_the_unigram_and_is_flat_past_two_words(model
     (curve,) = context_curves(compare([model], "In the night the keeper heard the sea"), 6, Job())
     assert curve.surprisal[0] == -model.table.log_probabilities[0][model.tokeniser.id_of("the")]
     assert len(set(curve.surprisal[2:])) == 1
+
+
+def test_a_word_that_the_tokeniser_ignores_has_no_score_and_no_curve(models):
+    comparison = compare([models["words"]], "_")
+    assert np.isnan(comparison.units.surprisal).all()
+    assert np.isnan(context_curves(comparison, 0, Job())[0].surprisal).all()
 
 
 def test_a_networks_curve_scores_the_shortened_text(models):

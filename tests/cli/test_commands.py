@@ -129,6 +129,7 @@ def test_generate_prints_the_text_and_a_seed_repeats_it(command):
         (["train", "ngram", "text.txt", "--name", AUSTEN], "already has"),
         (["train", "ngram", "text.txt", "--name", "a", "--order", "0"], "order"),
         (["train", "ngram", "text.txt"], "--name"),
+        (["train", "ngram", "table.csv", "--name", "a"], "is a table"),
         (["export", AUSTEN, "a.doc"], ".dlm"),
         (["add", "text.txt"], "is not a model"),
         (["dance"], "dance"),

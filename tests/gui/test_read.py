@@ -152,6 +152,36 @@ def test_every_example_opens_on_its_word(app):
             assert app.window.text_area.notice.text == example.note
 
 
+def test_minimal_pairs_keep_their_setting_and_get_a_total_each(app, write, folders, models):
+    app.use(folders["gpt2"])
+    area, pair = app.window.text_area, "The keys are here.\nThe keys is here."
+    app.click(area.lines_apart)
+    area.open_file(write(pair))
+    app.settle()
+    app.choose(area.examples_button, examples().opening.title)
+    assert not area.lines_apart.isChecked()
+    app.editor.undo()
+    app.editor.move_to(len(pair))
+    app.settle()
+    alone = score(models["gpt2"], "The keys is here.").totals.surprisal
+    assert app.window.details.facts.values["Its whole line"] == f"{alone:.2f} bits"
+    assert app.workspace.comparison.running_total[-1] == pytest.approx(alone, abs=1e-3)
+
+
+def test_after_cancel_only_what_comes_into_view_is_read(app, qtbot, folders):
+    app.use(folders["gpt2"])
+    text = "\n".join([TEXT] * 150)
+    app.editor.load(text)
+    qtbot.waitUntil(lambda: app.workspace.text == text and app.workspace.is_current, timeout=30_000)
+    app.window.progress.cancel_button.click()
+    bar = app.editor.verticalScrollBar()
+    bar.setValue(bar.maximum() - 50)
+    app.settle()
+    assert np.isfinite(app.editor.marks.values[app.editor.boxes_in_view()[3].index])
+    assert not app.workspace.comparison.is_complete
+    assert any("read so far" in each.title for each in app.window.exports())
+
+
 def test_a_long_file_opens_whole_and_undo_brings_the_old_text_back(app, write):
     before, text = app.editor.text, "\n".join([TEXT] * 150)
     app.window.text_area.open_file(write(text.encode("utf-16")))
@@ -186,6 +216,9 @@ def test_exports_are_light_carry_their_conventions_and_keep_text_as_text(app, tm
         drawing = ElementTree.parse(export(app, title, tmp_path / "a.svg"))
         texts = [each.text for each in drawing.iter("{http://www.w3.org/2000/svg}text")]
         assert "<b>x</b>" in texts
+        stroked = (each for each in drawing.iter() if each.get("stroke", "none") != "none")
+        effects = {shape.get("vector-effect") for group in stroked for shape in group}
+        assert "non-scaling-stroke" not in effects  # which many viewers draw as broad bands
         assert any("Austen trigram · surprisal in bits" in text for text in texts)
         assert export(app, title, tmp_path / "a.pdf").read_bytes().startswith(b"%PDF")
         image = QImage(str(export(app, title, tmp_path / "a.png")))

@@ -80,7 +80,7 @@ def test_a_single_column_keeps_its_commas(write):
 def test_unclear_tables_are_explained(write):
     with pytest.raises(UserError, match="--column"):
         read_sheet(write("good,bad\na,b\n", "a.csv"))
-    with pytest.raises(UserError, match="first row is: item, target"):
+    with pytest.raises(UserError, match=r"first row is \(item, target"):
         read_sheet(write("item,target\n1,cat\n2,word\n3,dog\n", "a.csv"))
     with pytest.raises(UserError, match="more cells"):
         read_sheet(write("item,text\n1,a\n2,b\n3,Yes, she did\n", "a.csv"))

@@ -112,9 +112,13 @@ class Editor(QPlainTextEdit):
         cursor.insertText(text)
         cursor.endEditBlock()
 
+    def shared_with(self, text: str) -> int:
+        """How many characters another text begins with that this one does too."""
+        return _agreeing(self._codes, code_points(text))
+
     def become(self, text: str, *, same_undo_step: bool = False) -> None:
         """Change only the end of the text, from where it differs."""
-        kept = _agreeing(self._codes, code_points(text))
+        kept = self.shared_with(text)
         self.replace(kept, len(self.text), text[kept:], same_undo_step=same_undo_step)
 
     def load(self, text: str) -> None:

@@ -17,7 +17,7 @@ from desktop_lm.gui import theme
 pyqtgraph.setConfigOptions(antialias=True, imageAxisOrder="row-major")
 
 _MOST_IN_VIEW = 400
-_ROOM = 40  # pixels for each word, to begin with
+ROOM = 40  # pixels for each word, to begin with
 _SYMBOLS = "osdtph"  # so that colour is not all that tells the models apart
 _KEY_SYMBOLS = "●■◆▼⬟⬢"
 
@@ -89,19 +89,10 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
         moved, self._selected = selected != self._selected, selected
         self._frame(follow=moved)
 
-    def copy_for_print(self) -> "Plot":
-        copy = Plot(theme.LIGHT)
-        copy.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-        copy.resize(self.width(), max(self.height(), 300))
-        copy.show()
-        copy.chart = self.chart
-        copy._view.setXRange(*self._view.viewRange()[0], padding=0)
-        copy._redraw()
-        for mark in copy._marks:  # points as shapes, not as cached pictures
-            if isinstance(mark, pyqtgraph.ScatterPlotItem):
-                mark.setExportMode(True, {"antialias": True})
-        copy.scene().prepareForPaint()
-        return copy
+    def show_part(self, chart: Chart, places: range) -> None:
+        self.chart = chart
+        self._view.setXRange(places.start - 0.5, places.stop - 0.5, padding=0)
+        self._redraw()
 
     def changeEvent(self, event: QEvent) -> None:
         if self._ready and self._styled_as is not self.colours:
@@ -139,7 +130,7 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
             painter.setPen(QColor(colours.series[series.style % len(colours.series)]))
             painter.drawText(left, 16, entry)
             left += painter.fontMetrics().horizontalAdvance(entry) + 12
-        places = self._places_in_view()
+        places = self.places_in_view()
         if any(each.unknown is not None and each.unknown[places].any() for each in chart.series):
             painter.setPen(QColor(colours.muted))
             painter.drawText(left, 16, "○ unknown word")
@@ -148,7 +139,7 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
     def _draw_labels(self, painter: QPainter, chart: Chart) -> None:
         frame, (low, high) = self._view.sceneBoundingRect(), self._view.viewRange()[0]
         metrics, room = QFontMetricsF(painter.font()), frame.width() / (high - low)
-        places = self._places_in_view()[:: math.ceil(17 / room)]
+        places = self.places_in_view()[:: math.ceil(17 / room)]
         room *= places.step
         texts = [chart.label(place) for place in places]
         widths = [metrics.horizontalAdvance(text) for text in texts]
@@ -165,7 +156,7 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
                 QRectF(x - width / 2, y, width, 16), Qt.AlignmentFlag.AlignCenter, text
             )
 
-    def _places_in_view(self) -> range:
+    def places_in_view(self) -> range:
         low, high = self._view.viewRange()[0]
         count = self.chart.count if self.chart else 0
         return range(max(0, math.ceil(low)), min(count, math.floor(high) + 1))
@@ -189,7 +180,7 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
     def _frame(self, *, follow: bool = True) -> None:
         """Bring the selected word into view, moving no more than needed."""
         if chart := self.chart:
-            span = min(self._span or max(self.width() // _ROOM, 5), chart.count)
+            span = min(self._span or max(self.width() // ROOM, 5), chart.count)
             span = chart.count if chart.whole else span
             low = self._view.viewRange()[0][0]
             if follow and self._selected >= 0 and not low + 1 <= self._selected <= low + span - 1:
@@ -208,7 +199,7 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
     def _redraw(self) -> None:
         for mark in self._marks:
             self._view.removeItem(mark)
-        self._marks, chart, places = [], self.chart, self._places_in_view()
+        self._marks, chart, places = [], self.chart, self.places_in_view()
         self._band.setVisible(chart is not None and self._selected >= 0)
         self._band.setX(self._selected)
         shown: list[Floats] = [np.zeros(1)]
@@ -257,7 +248,12 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
                 symbol = _SYMBOLS[series.style % len(_SYMBOLS)]
                 marks.append(
                     pyqtgraph.ScatterPlotItem(
-                        x[which], y[which], symbol=symbol, size=7, brush=fill, pen=colour
+                        x[which],
+                        y[which],
+                        symbol=symbol,
+                        size=7,
+                        brush=fill,
+                        pen=colour,
                     )
                 )
         return marks

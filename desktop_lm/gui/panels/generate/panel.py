@@ -78,10 +78,10 @@ class GeneratePanel(Panel):
         table: Columns = {
             "version": [each.title for each in versions],
             "text": [each.text for each in versions],
+            "written_by": [each.origin for each in versions],
         }
-        return self.next_token.exports(notes) + (
-            [TableExport("Versions", lambda: [table], notes)] if versions else []
-        )
+        own = TableExport("Versions", lambda: [table], "See the column written_by.")
+        return self.next_token.exports(notes) + ([own] if versions else [])
 
     def write_or_stop(self) -> None:
         if self.runner.is_busy:
@@ -130,7 +130,7 @@ class GeneratePanel(Panel):
     def _use(self, version: Version) -> None:
         self.runner.cancel()
         if not version.text.startswith(self.workspace.text):
-            self._keep_text(min(version.fork, len(self.workspace.text)))
+            self._keep_text(self.text_area.editor.shared_with(version.text))
         self.text_area.editor.become(version.text)
         self.text_area.editor.move_to(len(version.text))
 
@@ -146,11 +146,8 @@ class GeneratePanel(Panel):
 
     def _starting_point(self) -> Callable[[Job], Draft]:
         workspace, draft = self.workspace, self._draft
-        open_models, text, lines_apart = (
-            workspace.opener(),
-            workspace.text,
-            workspace.options.lines_apart,
-        )
+        open_models, text = workspace.opener(), workspace.text
+        lines_apart = workspace.options.lines_apart
         previous = workspace.comparison.readings[0] if workspace.comparison else None
         if draft and draft.text == text:
             return lambda _: draft
@@ -162,12 +159,10 @@ class GeneratePanel(Panel):
         editor, workspace = self.text_area.editor, self.workspace
         if editor.is_loading:
             return
-        start, level, fork = (
-            self._starting_point(),
-            workspace.options.level,
-            len(editor.text.rstrip()),
-        )
-        name = "Sample" if self.settings.sampling().is_random else "Beam"
+        start, level = self._starting_point(), workspace.options.level
+        fork, sampling = len(editor.text.rstrip()), self.settings.sampling()
+        name = "Sample" if sampling.is_random else "Beam"
+        origin = f"{workspace.chosen[0].name} · {sampling.describe()}"
         begun = False
 
         def show(written: Written) -> None:
@@ -181,7 +176,7 @@ class GeneratePanel(Panel):
             self.next_token.show_choices(self._draft.last_choices)
             if len(written) > 1:
                 self._samples = [
-                    Version(f"{name} {number}", each.text, fork, each.units)
+                    Version(f"{name} {number}", each.text, fork, each.units, origin)
                     for number, (_, each) in enumerate(written, 1)
                 ]
                 self._show_versions()

@@ -21,6 +21,8 @@ class Version:
     fork: int
     """The offset at which it parts from the others."""
     units: Units | None
+    origin: str = ""
+    """The model and the settings that wrote it."""
 
 
 class Card(QFrame):

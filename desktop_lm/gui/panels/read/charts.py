@@ -33,7 +33,10 @@ def differences(comparison: Comparison, unit: Unit) -> Chart:
     ]
     other = others[0] if len(others) == 1 else "each other model"
     return Chart(
-        f"Surprisal, {first} minus {other} ({unit})", series, _labels(comparison), bars=True
+        f"Surprisal, {first} minus {other} ({unit}; words both know)",
+        series,
+        _labels(comparison),
+        bars=True,
     )
 
 

@@ -9,11 +9,11 @@ from desktop_lm.analysis.comparison import Comparison
 from desktop_lm.analysis.context_curve import ContextCurve, context_curves
 from desktop_lm.analysis.reports import curve_columns, difference_columns
 from desktop_lm.gui.exports import Export, FigureExport, TableExport
-from desktop_lm.gui.figures import plot_figure
 from desktop_lm.gui.measures import MEASURES
 from desktop_lm.gui.panels.panel import Panel
 from desktop_lm.gui.panels.read import charts
 from desktop_lm.gui.panels.read.chain_rule import ChainRule
+from desktop_lm.gui.plot_figure import plot_figure
 from desktop_lm.gui.text_area import TextArea
 from desktop_lm.gui.widgets.controls import column, row, tab_bar, tooltip
 from desktop_lm.gui.widgets.plot import Plot
