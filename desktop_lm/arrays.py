@@ -20,6 +20,11 @@ def ranges(starts: Ints, ends: Ints) -> Ints:
     return indices
 
 
+def count_leading(flags: Bools) -> int:
+    """How many flags are true before the first that is false."""
+    return int(np.argmin(np.append(flags, False)))
+
+
 def count_since(marks: Bools) -> Ints:
     """How far each place is from the latest mark: 0 on a mark, 1 after it, and so on."""
     places = np.arange(len(marks))

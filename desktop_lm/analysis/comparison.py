@@ -17,7 +17,7 @@ _LONG = 100_000  # characters
 
 
 class Comparison:
-    """Everything is worked out on creation, so that a window can show it at no cost."""
+    """Words and totals are worked out on creation, and so off the window's thread."""
 
     def __init__(self, readings: Sequence[Reading], level: Level = "words") -> None:
         self.readings, self.level, self.text = readings, level, readings[0].text

@@ -8,7 +8,7 @@ from desktop_lm.arrays import Bools, Ints, Spans, count_since, ranges
 from desktop_lm.runtime.model import LanguageModel, Passages
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # equal only to itself, so it can key a remembered result
 class Layout:
     """A sequence is a sentence or a whole text. Its start token is implied; its end is listed."""
 

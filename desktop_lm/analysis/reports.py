@@ -37,8 +37,9 @@ def unit_columns(reading: Reading, level: Level, unit: Unit, units: Units | None
     }
 
 
-def comparison_columns(comparison: Comparison, level: Level, unit: Unit) -> Iterator[Columns]:
+def comparison_columns(comparison: Comparison, unit: Unit) -> Iterator[Columns]:
     """Model after model, in the long form that R and pandas like."""
+    level = comparison.level
     for reading, words in zip(comparison.readings, comparison.words, strict=True):
         units = words if level == "words" else reading.pieces
         yield {

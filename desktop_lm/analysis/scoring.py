@@ -7,6 +7,7 @@ import numpy as np
 from desktop_lm.analysis.alignment import Alignment
 from desktop_lm.analysis.layout import Layout, lay_out, passages_for
 from desktop_lm.analysis.reading import Level, Reading
+from desktop_lm.arrays import count_leading
 from desktop_lm.jobs import Job
 from desktop_lm.runtime.model import LanguageModel, Scores, unscored
 
@@ -61,7 +62,7 @@ class Scorer:
         first = within.start + int(np.argmax(waiting[within.start :]))
         stop = first + model.stride
         run = waiting[first : stop if stop + model.stride // 4 < within.stop else within.stop]
-        end = first + int(np.argmin(np.append(run, False)))
+        end = first + count_leading(run)
         passages = passages_for(model, self._layout, first, end)
         self._scores[first:end] = model.score(passages, job, details=details)
         waiting[first:end] = False
@@ -82,7 +83,7 @@ def carry_over(previous: Reading | None, model: LanguageModel, layout: Layout) -
     def agreeing(step: int) -> int:
         same = old.ids[::step][:shared] == layout.ids[::step][:shared]
         same &= old.depth[::step][:shared] == layout.depth[::step][:shared]
-        return int(np.argmin(np.append(same, False)))
+        return count_leading(same)
 
     before = agreeing(1)
     scores[:before] = previous.scores[:before]

@@ -75,19 +75,23 @@ class Details(QScrollArea):
         self.bars.picked.connect(self._substitute)
         for change in (workspace.read, workspace.selected, workspace.options_changed):
             change.connect(self._refresh)
-        workspace.runner.busy_changed.connect(self._refresh)
+        workspace.runner.busy_changed.connect(self._show_message)
+
+    def _show_message(self) -> None:
+        workspace = self._workspace
+        waiting = "Reading…" if workspace.runner.is_busy else "There are no scores to show."
+        empty = "The text is empty. Type a sentence, and each word's numbers appear here."
+        self.message.setText(waiting if workspace.comparison is None else empty)
+        shown = workspace.index is not None
+        self._selection.setVisible(shown)
+        self._whole.setVisible(shown)
+        self.message.setVisible(not shown)
 
     def _refresh(self) -> None:
         workspace = self._workspace
         comparison, index, unit = workspace.comparison, workspace.index, workspace.options.unit
-        shown = comparison is not None and index is not None
-        self._selection.setVisible(shown)
-        self._whole.setVisible(shown)
-        self.message.setVisible(not shown)
+        self._show_message()
         if comparison is None or index is None:
-            waiting = "Reading…" if workspace.runner.is_busy else "There are no scores to show."
-            empty = "The text is empty. Type a sentence, and each word's numbers appear here."
-            self.message.setText(waiting if comparison is None else empty)
             self._asked = None
             return
         self._describe(comparison, index, unit)
@@ -119,11 +123,7 @@ class Details(QScrollArea):
         reading, token = comparison.readings[0], int(comparison.units.first[index])
         self._expected_heading.setText(f"What {reading.model.name} expected".upper())
         question = (reading.layout, token)
-        if (
-            isinstance(self._asked, tuple)
-            and self._asked[0] is question[0]
-            and self._asked[1] == token
-        ):
+        if question == self._asked:
             return
         if self._workspace.is_held or math.isnan(comparison.units.surprisal_raw[index]):
             self._asked = None

@@ -141,7 +141,7 @@ class TextArea(QWidget):
         workspace = self._workspace
         options, comparison, others = workspace.options, workspace.comparison, workspace.chosen[1:]
         differing = options.measure == "difference" and self._can_differ()
-        measure = DIFFERENCE if differing else MEASURES.get(options.measure, MEASURES["surprisal"])
+        measure = DIFFERENCE if differing else options.own_measure
         self.level_button.setText(options.level.capitalize())
         self.colour_button.setText(f"Colour: {measure.title.lower()}")
         count = f"{len(others)} model{'s' if len(others) > 1 else ''}"

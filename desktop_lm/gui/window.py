@@ -81,7 +81,7 @@ class Window(QMainWindow):
         notes += "" if comparison.is_complete else "\nBlank cells were not scored yet."
         so_far = "" if comparison.is_complete else " (only the part read so far)"
         caption = f"Colours: {area.describe_colours()}.\n{notes}"
-        scores = partial(comparison_columns, comparison, comparison.level, workspace.options.unit)
+        scores = partial(comparison_columns, comparison, workspace.options.unit)
         return [
             FigureExport("Coloured text", partial(text_figure, area.editor, area.legend), caption),
             TableExport(f"Scores by {comparison.level[:-1]}{so_far}", scores, notes),

@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from desktop_lm.analysis.comparison import Comparison, compare
 from desktop_lm.analysis.conventions import Unit, conventions
 from desktop_lm.analysis.reading import Level
+from desktop_lm.gui.measures import MEASURES, Measure
 from desktop_lm.gui.runner import Runner
 from desktop_lm.jobs import Job
 from desktop_lm.library import shelf
@@ -24,11 +25,15 @@ class Options:
     unit: Unit = "bits"
     lines_apart: bool = False
 
+    @property
+    def own_measure(self) -> Measure:
+        """The chosen measure for one model alone: a difference is one of surprisals."""
+        return MEASURES.get(self.measure, MEASURES["surprisal"])
+
 
 class Workspace(QObject):
     models_changed = Signal()
     options_changed = Signal()
-    text_changed = Signal()
     read = Signal()
     """`comparison` has changed."""
     selected = Signal()
@@ -95,7 +100,6 @@ class Workspace(QObject):
     def set_text(self, text: str) -> None:
         if text != self.text:
             self.text = text
-            self.text_changed.emit()
             self._read(self.comparison)
 
     def select(self, offset: int) -> None:
@@ -124,6 +128,7 @@ class Workspace(QObject):
             return
         open_models, text, options = self.opener(), self.text, self.options
         earlier = list(previous.readings) if previous else []
+        # A reading of a model that is no longer chosen would keep that model in memory.
         names = {entry.name for entry in self.chosen}
         earlier = [reading for reading in earlier if reading.model.name in names]
         self.runner.start(

@@ -5,7 +5,7 @@ from PySide6.QtCore import QMimeData, QPoint, QPointF, QRectF, Qt, QTimer, Signa
 from PySide6.QtGui import QFontMetricsF, QTextBlock, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QPlainTextDocumentLayout, QPlainTextEdit
 
-from desktop_lm.arrays import Ints
+from desktop_lm.arrays import Ints, count_leading
 from desktop_lm.errors import UserError
 from desktop_lm.gui.theme import reading_font
 from desktop_lm.text.segments import code_points, line_starts
@@ -178,4 +178,4 @@ class Editor(QPlainTextEdit):
 
 def _agreeing(first: Ints, second: Ints) -> int:
     shared = min(len(first), len(second))
-    return int(np.argmin(np.append(first[:shared] == second[:shared], False)))
+    return count_leading(first[:shared] == second[:shared])

@@ -10,7 +10,6 @@ from desktop_lm.analysis.comparison import Comparison
 from desktop_lm.analysis.expectations import Edit
 from desktop_lm.analysis.generation import Draft
 from desktop_lm.gui.exports import Export, TableExport
-from desktop_lm.gui.measures import MEASURES
 from desktop_lm.gui.panels.generate.next_token import NextToken
 from desktop_lm.gui.panels.generate.settings import Settings, spin_box
 from desktop_lm.gui.panels.generate.versions import Version, Versions
@@ -221,7 +220,6 @@ class GeneratePanel(Panel):
 
     def _show_versions(self) -> None:
         versions = self._samples + self._branches
-        measure = MEASURES.get(self.workspace.options.measure, MEASURES["surprisal"])
-        self.versions.show_versions(versions, measure)
+        self.versions.show_versions(versions, self.workspace.options.own_measure)
         self.views.setTabText(VERSIONS, f"Versions ({len(versions)})" if versions else "Versions")
         self.views.setTabEnabled(VERSIONS, bool(versions))

@@ -9,7 +9,6 @@ from desktop_lm.analysis.comparison import Comparison
 from desktop_lm.analysis.context_curve import ContextCurve, context_curves
 from desktop_lm.analysis.reports import curve_columns, difference_columns
 from desktop_lm.gui.exports import Export, FigureExport, TableExport
-from desktop_lm.gui.measures import MEASURES
 from desktop_lm.gui.panels.panel import Panel
 from desktop_lm.gui.panels.read import charts
 from desktop_lm.gui.panels.read.chain_rule import ChainRule
@@ -42,7 +41,6 @@ class ReadPanel(Panel):
         self.setLayout(column(row(self.views, None), self._stack, spacing=8))
         self.curves: list[ContextCurve] = []
         self._curves_for: object = None
-        self._traced: Comparison | None = None
         self.plot.picked.connect(self._pick)
         self.chain_rule.picked.connect(text_area.go_to)
         for change in (workspace.read, workspace.selected, workspace.options_changed):
@@ -95,8 +93,9 @@ class ReadPanel(Panel):
         elif view == CONTEXT:
             self._trace_context(comparison, index)
         elif view == BY_WORD:
-            measure = MEASURES.get(options.measure, MEASURES["surprisal"])
-            self.plot.show_chart(charts.by_word(comparison, measure, options.unit), index)
+            self.plot.show_chart(
+                charts.by_word(comparison, options.own_measure, options.unit), index
+            )
         elif len(comparison.readings) < 2:
             self.plot.show_chart(None, message="Choose another model under “Compare with…”.")
         elif comparison.level == "pieces":
@@ -112,14 +111,14 @@ class ReadPanel(Panel):
             chart = charts.by_context(curves, word, self.workspace.options.unit) if curves else None
             self.plot.show_chart(chart, message="Varying the context…")
 
-        question = ([id(each.layout) for each in comparison.readings], comparison.level, index)
+        question = ([each.layout for each in comparison.readings], comparison.level, index)
         if question == self._curves_for:
             show(self.curves)
             return
-        self._curves_for, self._traced = question, comparison  # which keeps those ids in use
+        self._curves_for = question
         show([])
         self.runner.start(partial(context_curves, comparison, index), show)
 
     def _drop_curves(self) -> None:
         self.runner.cancel()
-        self._curves_for = self._traced = None
+        self._curves_for = None
