@@ -1,5 +1,7 @@
 """Problems that the user can do something about."""
 
+import errno
+
 
 class UserError(Exception):
     """Says in one line what failed, why, and the remedy."""
@@ -11,6 +13,8 @@ def explain(error: BaseException) -> str:
         message = str(error)
     elif isinstance(error, MemoryError):
         message = "There is not enough memory for this. Close other programs, or use less text."
+    elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        message = "The disk is full. Make room on it, and try again."
     elif isinstance(error, OSError) and error.strerror:
         message = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     else:

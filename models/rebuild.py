@@ -3,38 +3,46 @@
 TEXTS is a folder that holds, at any depth, the files named in recipes.toml.
 """
 
-import hashlib
+import os
 import shutil
 import sys
+import tempfile
 import tomllib
 from pathlib import Path
+from unittest import mock
 
-from desktop_lm.jobs import Job
-from desktop_lm.library.shelf import workshop
-from desktop_lm.training.ngram import NgramRecipe, build_ngram
+import msgspec
+
+from desktop_lm import places
+from desktop_lm.errors import UserError
+from desktop_lm.library.catalogue import locate
+from desktop_lm.training.recipe import Recipe
+from desktop_lm.training.train import add_corpus, train
 
 MODELS = Path(__file__).parent
-
-
-def locate(texts: Path, name: str, sha256: str) -> Path:
-    for path in texts.rglob(name):
-        if hashlib.sha256(path.read_bytes()).hexdigest() == sha256:
-            return path
-    sys.exit(f"{texts} has no {name} with the SHA-256 in recipes.toml.")
+RECIPES = tomllib.loads((MODELS / "recipes.toml").read_text("utf-8"))
 
 
 def rebuild(texts: Path, model: str, into: Path) -> None:
-    settings = tomllib.loads((MODELS / "recipes.toml").read_text("utf-8"))[model]
-    corpus = [locate(texts, name, sha256) for name, sha256 in settings.pop("files").items()]
-    with workshop() as folder:
-        build_ngram(NgramRecipe(corpus=corpus, **settings), folder, Job())
+    """In a library of its own, with no starter models whose names it could clash with."""
+    settings = dict(RECIPES[model])
+    paths = [locate(texts, name, sha256) for name, sha256 in settings.pop("files").items()]
+    with (
+        tempfile.TemporaryDirectory() as home,
+        mock.patch.dict(os.environ, DESKTOP_LM_HOME=home),
+        mock.patch.object(places, "STARTER_MODELS", Path(home, "none")),
+    ):
+        entry = train(msgspec.convert(settings | {"corpora": [add_corpus(paths).id]}, Recipe))
         shutil.rmtree(into, ignore_errors=True)
-        shutil.copytree(folder, into)
+        shutil.copytree(entry.folder, into)
 
 
 if __name__ == "__main__":
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    for model in sys.argv[2:] or tomllib.loads((MODELS / "recipes.toml").read_text("utf-8")):
-        rebuild(Path(sys.argv[1]), model, MODELS / model)
+    for model in sys.argv[2:] or RECIPES:
+        try:
+            rebuild(Path(sys.argv[1]), model, MODELS / model)
+        except UserError as error:
+            sys.exit(str(error))
         print(f"Rebuilt {model}")

@@ -10,7 +10,6 @@ import pytest  # noqa: E402
 
 from desktop_lm.jobs import Job  # noqa: E402
 from desktop_lm.library.folder import open_model  # noqa: E402
-from desktop_lm.training.ngram import NgramRecipe, build_ngram, train_ngram  # noqa: E402
 from tests import support  # noqa: E402
 
 hypothesis.settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None)
@@ -39,9 +38,8 @@ def train(write):
     """An n-gram model of a text, from the library."""
 
     def train(text, name="Toy", **options):
-        return open_model(
-            train_ngram(NgramRecipe(name, [write(text, "corpus.txt")], **options)).folder
-        )
+        entry = support.train_here(name, "ngram", [write(text, "corpus.txt")], **options)
+        return open_model(entry.folder)
 
     return train
 
@@ -60,13 +58,16 @@ def folders(tmp_path_factory, checkpoints):
     """A model folder of each kind, by family or by way of splitting."""
     from desktop_lm.training.checkpoints.convert import convert
 
-    made = {name: tmp_path_factory.mktemp("model") for name in (*support.FAMILIES, *support.NGRAMS)}
+    made = {name: tmp_path_factory.mktemp("model") for name in support.FAMILIES}
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("DESKTOP_LM_HOME", str(tmp_path_factory.mktemp("home")))
         for family in support.FAMILIES:
             convert(checkpoints[family][0], made[family], Job())
-    for split in support.NGRAMS:
-        build_ngram(NgramRecipe(split, [support.STORY], split=split), made[split], Job())
+        for split in support.NGRAMS:
+            made[split] = support.train_here(split, "ngram", [support.STORY], split=split).folder
+        for name, (kind, options) in support.NETWORKS.items():
+            options = {"steps": 12, "held_out": 0, "width": 24, "batch": 128, "seed": 1} | options
+            made[name] = support.train_here(name, kind, [support.STORY], **options).folder
     return made
 
 
@@ -75,7 +76,7 @@ def models(folders):
     return {name: open_model(folder) for name, folder in folders.items()}
 
 
-@pytest.fixture(scope="session", params=[*support.FAMILIES, *support.NGRAMS])
+@pytest.fixture(scope="session", params=[*support.FAMILIES, *support.NGRAMS, *support.NETWORKS])
 def model(request, models):
     """Each kind of model in turn."""
     return models[request.param]

@@ -1,14 +1,71 @@
 """Small real models, and other things that many tests need."""
 
+import pkgutil
+import random
+from contextlib import contextmanager
 from pathlib import Path
+from unittest import mock
 
 import pytest
+
+from desktop_lm.jobs import Job
+from desktop_lm.library import corpora
+from desktop_lm.training import train
+from desktop_lm.training.recipe import Recipe, Tokenising
 
 STORY = Path(__file__).with_name("story.txt")
 TEXT = STORY.read_text("utf-8").strip()
 WINDOW = 64
 FAMILIES = ("gpt2", "gpt_neox", "llama")
 NGRAMS = ("words", "whitespace", "chars", "bpe")
+NETWORKS = {
+    "log-linear": ("log-linear", {"context": 2, "split": "whitespace"}),
+    "feed-forward": ("feed-forward", {"units": 16, "tied": False, "outputs": 40}),
+    "elman": ("elman", {"units": 24, "split": "bpe"}),
+    "gru": ("gru", {"units": 20, "layers": 2, "split": "chars"}),
+    "lstm": ("lstm", {"units": 20, "layers": 2, "float16": True}),
+    "transformer": ("transformer", {"context": WINDOW - 1, "outputs": 60, "float16": True}),
+}
+"""One of each kind. Between them they have every way of tokenising, and every option."""
+
+
+def recipe_for(name, kind, paths, **options):
+    """Options for tokenising stand among the others."""
+    tokenising = {key: options.pop(key) for key in Tokenising.__struct_fields__ if key in options}
+    stored = tuple(corpora.add_files([path], None, Job()).id for path in paths)
+    return Recipe(
+        name=name, kind=kind, corpora=stored, tokenising=Tokenising(**tokenising), **options
+    )
+
+
+@contextmanager
+def no_workers():
+    """The stages of a run in this process, which saves loading PyTorch again for each."""
+
+    def call(function, *arguments, job):
+        return pkgutil.resolve_name(function)(*arguments, job)
+
+    with mock.patch.object(train, "run_in_worker", call):
+        yield
+
+
+def train_here(name, kind, paths, job=None, **options):
+    with no_workers():
+        return train.train(recipe_for(name, kind, paths, **options), job)
+
+
+def agreement(count, seed=0):
+    """Sentences whose verb agrees with the subject, across a phrase or not."""
+    draw = random.Random(seed).choice
+    nouns = ["keeper", "sailor", "gull", "boat", "friend", "wave", "lamp", "girl"]
+    verbs = ["wait", "turn", "call", "drift", "sing"]
+    lines = []
+    for _ in range(count):
+        plural = draw([True, False])
+        phrase = draw(["", f" near the {draw(nouns)}{draw(['', 's'])}"])
+        verb = draw(verbs) + "s" * (not plural)
+        lines.append(f"The {draw(nouns)}{'s' * plural}{phrase} {verb}.")
+    return "\n".join(lines)
 
 
 def shared(name):

@@ -48,7 +48,7 @@ class Comparison:
         ignorant = [reading.model for reading in self.readings if reading.totals.unknown]
         if len(self.readings) < 2 or not ignorant:
             return ""
-        smallest = min(ignorant, key=lambda model: model.tokeniser.size)
+        smallest = min(ignorant, key=lambda model: model.outputs)
         return (
             f"Perplexity cannot rank these models, since {smallest.name} does not know every word. "
             "A smaller vocabulary cheats: its one unknown token stands for all that it lacks."

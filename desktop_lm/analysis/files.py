@@ -15,11 +15,13 @@ from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job, Progress
 from desktop_lm.runtime.model import LanguageModel
 from desktop_lm.text.books import Book, as_book, tidy
+from desktop_lm.text.compressed import plain_suffix, unpacked
 from desktop_lm.text.files import LARGEST_FILE, read_text
+from desktop_lm.text.formats import read_words
 from desktop_lm.text.segments import line_starts
 from desktop_lm.text.sheets import TABLES
 from desktop_lm.text.tables import Columns
-from desktop_lm.text.tokens import Split
+from desktop_lm.text.tokens import UNWRAPPED, Split
 
 By = Literal["word", "token", "line"]
 
@@ -36,18 +38,22 @@ class Request:
 
 def read_book(path: Path, split: Split, limit: int = LARGEST_FILE) -> Book:
     """A file as running text. Characters keep their line breaks, and so do tokenised sentences."""
-    if path.suffix.lower() in TABLES:
+    if plain_suffix(path) in TABLES:
         raise UserError(f"{path.name} is a table. Save its column of text as a .txt file first.")
-    return as_book(read_text(path, limit), join_lines=split in ("words", "bpe"))
+    with unpacked(path, limit) as plain:
+        return as_book(read_words(plain, limit), join_lines=split in UNWRAPPED)
 
 
 def perplexity_of_file(model: LanguageModel, path: Path, job: Job) -> Totals:
-    text = read_book(path, model.tokeniser.split).text
-    parts = _readings(model, text, job, lines_apart=False, details=False)
-    totals = sum((reading.totals for _, reading in parts), Totals())
+    totals = perplexity_of_text(model, read_book(path, model.tokeniser.split).text, job)
     if not totals.tokens:
         raise UserError(f"There are no words in {path.name}.")
     return totals
+
+
+def perplexity_of_text(model: LanguageModel, text: str, job: Job) -> Totals:
+    parts = _readings(model, text, job, lines_apart=False, details=False)
+    return sum((reading.totals for _, reading in parts), Totals())
 
 
 def score_file(model: LanguageModel, path: Path, request: Request, job: Job) -> Iterator[Columns]:

@@ -16,7 +16,7 @@ from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 from desktop_lm.runtime.distributions import softmax, summarise
 from desktop_lm.runtime.model import LanguageModel, unscored
-from desktop_lm.text.tokens import Tokeniser
+from desktop_lm.text.tokens import BY_SENTENCE, Tokeniser
 
 LONGEST = 100_000
 """Tokens in one go."""
@@ -76,9 +76,9 @@ def begin(
         prompt = prompt.rstrip(" ")  # the next word brings its own space
     layout = lay_out(model, prompt, lines_apart=lines_apart)
     scores = carry_over(previous, model, layout)
-    closed = (lines_apart or model.scope == "sentences") and prompt.rstrip(" ").endswith("\n")
-    if closed or not len(scores):
-        layout = _with_place(layout, prompt, model.tokeniser.end)
+    lines_end = lines_apart or model.tokeniser.split in BY_SENTENCE
+    if (lines_end and prompt.rstrip(" ").endswith("\n")) or not len(scores):
+        layout = _with_place(layout, prompt, model, afresh=lines_apart)
         scores = np.append(scores, unscored(1))
     return Draft(Reading(model, layout, scores))
 
@@ -96,7 +96,7 @@ def extend(draft: Draft, token: int, among: Choices) -> Draft:
     is_end = token == tokeniser.end
     score = summarise(among.logits[None].copy(), np.array([token]), tokeniser.boundaries)
     surprisal = draft.surprisal + float(score["surprisal"][0])
-    if is_end and model.scope == "stream":
+    if is_end and tokeniser.split not in BY_SENTENCE:
         return replace(draft, steps=draft.steps + 1, surprisal=surprisal, ended=True)
     ids, spans, ends = layout.ids.copy(), layout.spans.copy(), layout.is_end.copy()
     ids[-1], ends[-1] = token, is_end
@@ -107,7 +107,7 @@ def extend(draft: Draft, token: int, among: Choices) -> Draft:
     if not is_end:
         own = added if tokeniser.boundaries else added.lstrip(" ")
         spans[pending] = len(text) - len(own), len(text)
-    layout = _with_place(Layout(text, ids, spans, ends, layout.depth), text, tokeniser.end)
+    layout = _with_place(Layout(text, ids, spans, ends, layout.depth), text, model)
     return Draft(
         Reading(model, layout, np.concatenate([draft.reading.scores[:-1], score, unscored(1)])),
         written=draft.written + (not is_end),
@@ -152,7 +152,7 @@ def _choices(draft: Draft, logits: Floats) -> Choices:
     tokeniser, layout = draft.reading.model.tokeniser, draft.reading.layout
     allowed = logits.copy()
     allowed[tokeniser.unwritable] = -np.inf
-    if layout.depth[-1] == 0:  # it would be an empty sentence
+    if layout.depth[-1] == 0 or layout.is_end[-2]:  # it would be an empty sentence
         allowed[tokeniser.end] = -np.inf
     pending = layout.ids[-draft.unfinished - 1 : -1].tolist()
     return Choices(tokeniser, layout.text, pending, logits, allowed)
@@ -191,12 +191,13 @@ def _widen(beams: list[Draft], options: dict[int, Choices], width: int) -> list[
     ]
 
 
-def _with_place(layout: Layout, text: str, end: int) -> Layout:
+def _with_place(layout: Layout, text: str, model: LanguageModel, *, afresh: bool = False) -> Layout:
     """The layout with an end token added, to mark the place of the next token."""
-    depth = layout.depth[-1] + 1 if len(layout.ids) and not layout.is_end[-1] else 0
+    afresh = afresh or not len(layout.ids) or (layout.is_end[-1] and model.scope == "sentences")
+    depth = 0 if afresh else layout.depth[-1] + 1
     return Layout(
         text,
-        np.append(layout.ids, end),
+        np.append(layout.ids, model.tokeniser.end),
         np.vstack([layout.spans, [len(text), len(text)]]),
         np.append(layout.is_end, True),
         np.append(layout.depth, depth),

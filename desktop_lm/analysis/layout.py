@@ -6,11 +6,15 @@ import numpy as np
 
 from desktop_lm.arrays import Bools, Ints, Spans, count_since, ranges
 from desktop_lm.runtime.model import LanguageModel, Passages
+from desktop_lm.text.segments import line_starts
 
 
 @dataclass(frozen=True, eq=False)  # equal only to itself, so it can key a remembered result
 class Layout:
-    """A sequence is a sentence or a whole text. Its start token is implied; its end is listed."""
+    """A sequence is a sentence or a whole text. Its start token is implied; its end is listed.
+
+    Where a model of words carries its context on, a sequence has many sentences, each with its end.
+    """
 
     text: str
     ids: Ints
@@ -32,9 +36,11 @@ def lay_out(model: LanguageModel, text: str, *, lines_apart: bool = False) -> La
     ids, spans = tokens.ids[rows], tokens.spans.take(rows, axis=0)
     ids[is_end] = tokeniser.end
     spans[is_end, 0] = spans[is_end, 1]
-    return Layout(
-        text, ids, spans, is_end, count_since(np.roll(is_end, 1)).astype(np.int32), lines_apart
-    )
+    restarts = np.roll(is_end, 1)
+    if model.scope == "stream":
+        lines = np.searchsorted(line_starts(text), spans[:, 0], "right") if lines_apart else 0 * ids
+        restarts &= np.diff(lines, prepend=-1) > 0
+    return Layout(text, ids, spans, is_end, count_since(restarts).astype(np.int32), lines_apart)
 
 
 def first_visible(model: LanguageModel, layout: Layout, tokens: Ints) -> Ints:

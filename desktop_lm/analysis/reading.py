@@ -12,6 +12,7 @@ from desktop_lm.analysis.layout import Layout
 from desktop_lm.arrays import Bools, Floats, Ints, Spans, sum_ranges
 from desktop_lm.runtime.model import LanguageModel, Scores, unscored
 from desktop_lm.text.segments import line_starts, word_spans
+from desktop_lm.text.tokens import BY_SENTENCE
 
 Level = Literal["words", "pieces"]
 
@@ -165,14 +166,15 @@ class Reading:
 
     @cached_property
     def token_unknown(self) -> Bools:
-        unknown: Bools = self.layout.ids == self.model.tokeniser.unknown
+        ids = self.layout.ids
+        unknown: Bools = (ids == self.model.tokeniser.unknown) | (ids >= self.model.outputs)
         return unknown
 
     @cached_property
     def totals(self) -> Totals:
-        """Only a sentence model has sentence ends; a stream just stops."""
+        """Only a model of words has sentence ends; characters and subwords just stop."""
         is_end = self.layout.is_end
-        ends = self.scores["surprisal"][is_end & (self.model.scope == "sentences")]
+        ends = self.scores["surprisal"][is_end & (self.model.tokeniser.split in BY_SENTENCE)]
         words = self.alignment("words")
         return Totals(
             words=int(np.count_nonzero(words.end > words.first)),

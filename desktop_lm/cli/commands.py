@@ -4,7 +4,7 @@ import io
 import os
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -15,19 +15,17 @@ from desktop_lm.analysis.files import By, Request, perplexity_of_file, score_fil
 from desktop_lm.analysis.reports import totals_columns
 from desktop_lm.analysis.sampling import Sampling, new_seed
 from desktop_lm.analysis.sheets import score_sheet
+from desktop_lm.cli import listings, training
 from desktop_lm.cli.terminal import check_output, deliver, notice, progress_bar
 from desktop_lm.errors import UserError, explain
-from desktop_lm.library import shelf
+from desktop_lm.library import catalogue, shelf
 from desktop_lm.library.export import export_model
 from desktop_lm.text.sheets import TABLES, read_sheet
-from desktop_lm.text.tables import Columns
-from desktop_lm.text.tokens import Split
 from desktop_lm.training.add import add
-from desktop_lm.training.ngram import NgramRecipe, train_ngram
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None)
-train = typer.Typer(help="Train a model on your own texts.", rich_markup_mode=None)
-app.add_typer(train, name="train")
+app.command()(training.train)
+app.command()(training.resume)
 
 Model = Annotated[str, typer.Argument(help="A name in the library, or a model folder.")]
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="A .tsv, .csv or .xlsx file.")]
@@ -44,42 +42,38 @@ def options(
 
 
 @app.command("list")
-def list_models(output: Output = None) -> None:
-    """List the library."""
+def list_library(
+    what: Annotated[Literal["models", "corpora", "catalogue", "runs"], typer.Argument()] = "models",
+    output: Output = None,
+) -> None:
+    """List the library's models, its corpora, the catalogue, or the unfinished runs."""
     check_output(output)
-    deliver(map(_listing, shelf.entries()), output)
+    deliver([listings.LISTINGS[what]()], output)
 
 
 @app.command("add")
-def add_model(
-    source: Annotated[str, typer.Argument(help="A hub id, a checkpoint folder or an archive.")],
-    name: Annotated[str | None, typer.Option(help="What to call it in the library.")] = None,
+def add_source(
+    source: Annotated[
+        str, typer.Argument(help="A hub id, a checkpoint folder, an archive or a catalogue entry.")
+    ],
+    name: Annotated[str | None, typer.Option(help="What to call a model in the library.")] = None,
+    offline: Annotated[
+        Path | None, typer.Option("--from", help="A folder that has a catalogue entry's files.")
+    ] = None,
 ) -> None:
-    """Add a model to the library."""
+    """Add a model, or an entry of the catalogue, to the library."""
+    item = catalogue.find(source) if offline or not Path(source).exists() else None
+    if offline and not item:
+        raise UserError(f'The catalogue has no "{source}". `desktop-lm list catalogue` shows it.')
+    if item and name:
+        raise UserError(f"{item.name} is an entry of the catalogue, and keeps its name.")
     with progress_bar() as job:
-        entry = add(source, name, job)
-    deliver([_listing(entry)], None)
-
-
-@train.command()
-def ngram(
-    corpus: Annotated[list[Path], typer.Argument(help="Text files, or folders of .txt files.")],
-    name: Annotated[str, typer.Option(help="What to call it in the library.")],
-    order: Annotated[int, typer.Option(help="3 is a trigram model.")] = 3,
-    split: Annotated[
-        Split, typer.Option(help="whitespace: a tokenised sentence a line.")
-    ] = "words",
-    lowercase: Annotated[bool, typer.Option("--lowercase", help="Ignore letter case.")] = False,
-    valid: Annotated[Path | None, typer.Option(help="A held-out text to measure it on.")] = None,
-) -> None:
-    """An n-gram model with interpolated modified Kneser-Ney smoothing."""
-    with progress_bar() as job:
-        entry = train_ngram(NgramRecipe(name, corpus, order, split, lowercase, valid), job)
-    facts = entry.manifest.describe() if entry.manifest else {}
-    for heading in ("Trained on", "Held-out perplexity", "Notes"):
-        if heading in facts:
-            notice(f"{heading}: {facts[heading]}")
-    deliver([_listing(entry)], None)
+        if item:
+            catalogue.get(item, offline, job)
+        added = (
+            listings.catalogue_items([item]) if item else listings.models([add(source, name, job)])
+        )
+    deliver([added], None)
 
 
 @app.command()
@@ -157,18 +151,6 @@ def export(model: Model, file: Path) -> None:
     """Save a model as an archive (.dlm), or an n-gram model as ARPA (.arpa)."""
     with progress_bar() as job:
         export_model(shelf.find(model).folder, file, job)
-
-
-def _listing(entry: shelf.Entry) -> Columns:
-    manifest = entry.manifest
-    return {
-        "name": [entry.name],
-        "kind": [manifest.kind if manifest else "damaged"],
-        "tokens": [manifest and manifest.units],
-        "vocabulary": [manifest and manifest.tokeniser.size],
-        "source": [manifest.source if manifest else entry.problem],
-        "folder": [str(entry.folder)],
-    }
 
 
 def run(arguments: list[str] | None = None) -> int:

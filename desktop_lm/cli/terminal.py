@@ -1,9 +1,10 @@
 """How the commands talk: results on standard output, all else on standard error."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job, Progress
@@ -15,10 +16,14 @@ def notice(message: str) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Job]:
-    """A job that shows itself as a bar, if someone is watching."""
+def progress_bar(describe: Callable[[Any], str] | None = None) -> Iterator[Job]:
+    """A job that shows itself as a bar, if someone is watching; and each partial as a line."""
+
+    def lines(write: Callable[[str], None]) -> Callable[[Any], None] | None:
+        return (lambda partial: write(describe(partial))) if describe else None
+
     if not sys.stderr.isatty():
-        yield Job()
+        yield Job(None, lines(notice))
         return
     from tqdm import tqdm
 
@@ -28,7 +33,7 @@ def progress_bar() -> Iterator[Job]:
             bar.set_description_str(progress.message + " ", refresh=False)
             bar.update((progress.done / progress.total if progress.total else 0) - bar.n)
 
-        yield Job(show)
+        yield Job(show, lines(lambda line: bar.write(line, sys.stderr)))
 
 
 def check_output(output: Path | None, source: Path | None = None) -> None:

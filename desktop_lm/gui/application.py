@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from desktop_lm.gui.window import Window
 from desktop_lm.places import RESOURCES
+from desktop_lm.training.worker import GIVE_WAY
 
 _M_ARENA_MAX = -8  # from glibc's malloc.h
 
@@ -28,6 +29,7 @@ def prepare(application: QApplication) -> None:
     sys.setswitchinterval(0.0002)
     if sys.platform == "linux":  # one heap, so that what one thread frees the others can use
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+    GIVE_WAY.set()
     # The cycle collector runs on whichever thread happens to allocate, and Qt objects must die
     # on this one. What exists by now lives for good, and need not be walked again.
     gc.disable()

@@ -14,6 +14,12 @@ def ask_to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
     return _ask(dialog)
 
 
+def ask_for_files(parent: QWidget, title: str, kinds: str) -> list[Path]:
+    dialog = QFileDialog(parent, title, _last_folder, f"{kinds};;All files (*)")
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+    return list(map(Path, dialog.selectedFiles())) if _ask(dialog) else []
+
+
 def ask_for_folder(parent: QWidget, title: str) -> Path | None:
     dialog = QFileDialog(parent, title, _last_folder)
     dialog.setFileMode(QFileDialog.FileMode.Directory)

@@ -9,8 +9,8 @@ from desktop_lm.gui import dialogs
 from desktop_lm.gui.widgets.controls import button, column, label, row
 from desktop_lm.gui.widgets.titled_list import ROW_HEIGHT, TitledList
 from desktop_lm.library import archive
-from desktop_lm.library.catalogue import suggestions
 from desktop_lm.library.shelf import Entry
+from desktop_lm.library.suggestions import suggestions
 
 _MARGINS = (20, 18, 20, 18)
 

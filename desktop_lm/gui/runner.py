@@ -17,6 +17,7 @@ class Runner(QObject):
     failed = Signal(str)
     busy_changed = Signal(bool)
     _arrived = Signal(object)
+    stop_verb = "Cancel"
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -86,3 +87,20 @@ class Runner(QObject):
             show(value)
             if final and job is self._job:
                 self._replace(None)
+
+
+class Chores(Runner):
+    """Jobs that wait their turn: a new one must not cancel a download."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._waiting: list[tuple[Callable[[Job], Any], Callable[[Any], object]]] = []
+        self.busy_changed.connect(self._start_next)
+
+    def add(self, work: Callable[[Job], Any], show: Callable[[Any], object]) -> None:
+        self._waiting.append((work, show))
+        self._start_next()
+
+    def _start_next(self) -> None:
+        if self._waiting and not self.is_busy:
+            self.start(*self._waiting.pop(0))

@@ -4,30 +4,33 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QMenu
 
 from desktop_lm.errors import UserError, explain
 from desktop_lm.gui import dialogs
 from desktop_lm.gui.model_dialogs import AddDialog, ModelFacts
-from desktop_lm.gui.runner import Runner
+from desktop_lm.gui.runner import Chores
 from desktop_lm.gui.widgets.controls import add_action, button, column, label, menu_button, row
 from desktop_lm.gui.widgets.notice import Notice, ProgressBar
 from desktop_lm.gui.widgets.titled_list import TitledList
 from desktop_lm.gui.workspace import Workspace
 from desktop_lm.jobs import Job
 from desktop_lm.library import archive, shelf
-from desktop_lm.library.catalogue import suggestions
 from desktop_lm.library.export import export_model
+from desktop_lm.library.manifest import NetworkSettings
+from desktop_lm.library.suggestions import suggestions
 from desktop_lm.training.add import add
 
 
 class Sidebar(QFrame):
+    furthered = Signal(object)
+    """With a model that the user wants to train further."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._workspace, self.runner = workspace, Runner(self)
-        self._queue: list[Callable[[Job], shelf.Entry | str]] = []
+        self._workspace, self.runner = workspace, Chores(self)
         self.list, self.notice = TitledList(), Notice()
         self.progress = ProgressBar(self.runner, stacked=True)
         self.list.setAccessibleName("Language models")
@@ -80,7 +83,8 @@ class Sidebar(QFrame):
             context=Qt.ShortcutContext.WidgetShortcut,
         )
         self.runner.failed.connect(self.notice.problem)
-        self.runner.busy_changed.connect(self._start_next)
+        self.runner.busy_changed.connect(lambda: self.get_button.setDisabled(self.runner.is_busy))
+        workspace.announced.connect(self.notice.note)
         workspace.models_changed.connect(self._refresh)
         self._refresh()
 
@@ -117,10 +121,8 @@ class Sidebar(QFrame):
 
     def delete(self) -> None:
         entry, workspace = self._entry, self._workspace
-        if not entry.is_starter:  # let go of its files first: Windows will not move open ones
-            workspace.choose(
-                workspace.chosen[1:] or [each for each in workspace.entries if each.is_starter][:1]
-            )
+        if entry.is_own:  # let go of its files first: Windows will not move open ones
+            workspace.choose(workspace.chosen[1:] or [workspace.first_starter])
 
         def work(_job: Job) -> str:
             workspace.open_models.close(entry.folder)
@@ -135,11 +137,14 @@ class Sidebar(QFrame):
     def fill_menu(self, menu: QMenu) -> None:
         entry = self._entry
         add_action(menu, "Details…", self.show_facts)
+        is_network = entry.manifest and isinstance(entry.manifest.settings, NetworkSettings)
+        further = add_action(menu, "Train further…", partial(self.furthered.emit, entry))
+        further.setEnabled(bool(is_network) and (entry.is_own or entry.is_starter))
         renaming = add_action(menu, "Rename", lambda: self.list.editItem(self.list.currentItem()))
-        renaming.setEnabled(bool(entry.manifest) and not entry.is_starter)
+        renaming.setEnabled(bool(entry.manifest) and entry.is_own)
         add_action(menu, "Export as one file…", self._ask_where).setEnabled(bool(entry.manifest))
         menu.addSeparator()
-        add_action(menu, "Move to the trash", self.delete).setEnabled(not entry.is_starter)
+        add_action(menu, "Move to the trash", self.delete).setEnabled(entry.is_own)
 
     def _ask_where(self) -> None:
         kinds = {archive.SUFFIX: "Desktop LM model", ".arpa": "N-grams for KenLM and SRILM"}
@@ -153,15 +158,8 @@ class Sidebar(QFrame):
         menu.popup(self.list.mapToGlobal(point))
 
     def _enqueue(self, work: Callable[[Job], shelf.Entry | str]) -> None:
-        """Changes to the library wait their turn: a new one must not cancel a download."""
         self.notice.clear()
-        self._queue.append(work)
-        self._start_next()
-
-    def _start_next(self) -> None:
-        if self._queue and not self.runner.is_busy:
-            self.runner.start(self._queue.pop(0), self._finished)
-        self.get_button.setEnabled(not self.runner.is_busy)
+        self.runner.add(work, self._finished)
 
     def _finished(self, result: shelf.Entry | str) -> None:
         if isinstance(result, str):
@@ -176,7 +174,7 @@ class Sidebar(QFrame):
     def _refresh(self) -> None:
         entries = self._workspace.entries
         rows = [
-            (entry.name, _subtitle(entry), bool(entry.manifest) and not entry.is_starter)
+            (entry.name, _subtitle(entry), bool(entry.manifest) and entry.is_own)
             for entry in entries
         ]
         self.list.show_rows(rows, entries.index(self._entry))

@@ -11,6 +11,7 @@ from desktop_lm.gui import dialogs
 from desktop_lm.gui.examples import Example, examples
 from desktop_lm.gui.measures import DIFFERENCE, MEASURES
 from desktop_lm.gui.runner import Runner
+from desktop_lm.gui.stages import Stages
 from desktop_lm.gui.widgets import controls
 from desktop_lm.gui.widgets.coloured_text import ColouredText, Marks
 from desktop_lm.gui.widgets.controls import add_action, button, column, menu_button, row
@@ -54,10 +55,16 @@ class TextArea(QWidget):
             self.examples_button,
             button("Open…", self.ask_for_file, tip="Open a text file, even a whole novel."),
         )
+        self.stages = Stages(workspace)
         layout = column(
-            toolbar, self.notice, self.editor, row(self.lines_apart, self.legend), spacing=8
+            toolbar,
+            self.stages,
+            self.notice,
+            self.editor,
+            row(self.lines_apart, self.legend),
+            spacing=8,
         )
-        layout.setStretch(2, 1)
+        layout.setStretch(3, 1)
         self.setLayout(layout)
 
         self.editor.edited.connect(self._follow_edit)
@@ -78,7 +85,7 @@ class TextArea(QWidget):
         self.notice.note(example.note)
 
     def ask_for_file(self) -> None:
-        if path := dialogs.ask_to_open(self, "Open a text", "Text files (*.txt *.md)"):
+        if path := dialogs.ask_to_open(self, "Open a text", "Texts (*.txt *.md *.docx *.pdf)"):
             self.open_file(path)
 
     def open_file(self, path: Path) -> None:
@@ -107,7 +114,7 @@ class TextArea(QWidget):
 
     def describe_colours(self) -> str:
         measure = self.editor.marks.measure if self.editor.marks else MEASURES["surprisal"]
-        names = [entry.name for entry in self._workspace.chosen]
+        names = [entry.name for entry in self._workspace.in_use]
         if measure is DIFFERENCE:
             return f"surprisal under {' less that under '.join(names[:2])}"
         return f"{measure.title.lower()} under {names[0]}"

@@ -29,13 +29,15 @@ from desktop_lm.gui.figures import text_figure
 from desktop_lm.gui.panels.generate.panel import GeneratePanel
 from desktop_lm.gui.panels.panel import Panel
 from desktop_lm.gui.panels.read.panel import ReadPanel
+from desktop_lm.gui.panels.train.panel import TrainPanel
 from desktop_lm.gui.runner import Runner
 from desktop_lm.gui.sidebar import Sidebar
 from desktop_lm.gui.text_area import TextArea
 from desktop_lm.gui.widgets import controls
 from desktop_lm.gui.widgets.controls import add_action, column, menu_button, row
-from desktop_lm.gui.widgets.notice import ProgressBar
+from desktop_lm.gui.widgets.notice import Notice, ProgressBar
 from desktop_lm.gui.workspace import Workspace
+from desktop_lm.library.shelf import Entry
 from desktop_lm.training.add import looks_like_a_model
 
 _THEMES = {"Follow the system": None, "Light": theme.LIGHT, "Dark": theme.DARK}
@@ -50,7 +52,8 @@ class Window(QMainWindow):
         self.text_area.editor.document().clearUndoRedoStacks()
         self.read = ReadPanel(workspace, self.text_area)
         self.generate = GeneratePanel(workspace, self.text_area)
-        self.panels: list[Panel] = [self.read, self.generate]
+        self.train = TrainPanel(workspace, self.text_area)
+        self.panels: list[Panel] = [self.read, self.generate, self.train]
         self.details, self.exporter = Details(workspace), Exporter(self)
         self.tabs = controls.tab_bar([panel.title for panel in self.panels])
         self.export_button = menu_button("Export", self._fill_exports)
@@ -62,8 +65,10 @@ class Window(QMainWindow):
 
         self.details.substituted.connect(self._substitute)
         self.details.continued.connect(self._continue_from)
-        self.exporter.failed.connect(self.text_area.notice.problem)
-        self.exporter.saved.connect(self.text_area.notice.note)
+        self.sidebar.furthered.connect(self._train_further)
+        self.train.wants_text.connect(partial(self.show_panel, self.read))
+        self.exporter.failed.connect(lambda message: self._notice.problem(message))
+        self.exporter.saved.connect(lambda message: self._notice.note(message))
         workspace.read.connect(self._state_conventions)
         workspace.options_changed.connect(self._state_conventions)
         QApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
@@ -73,10 +78,18 @@ class Window(QMainWindow):
     def panel(self) -> Panel:
         return self.panels[self.tabs.currentIndex()]
 
+    @property
+    def _notice(self) -> Notice:
+        return self.text_area.notice if self.panel.shares_text else self.sidebar.notice
+
+    def show_panel(self, panel: Panel) -> None:
+        self.tabs.setCurrentIndex(self.panels.index(panel))
+
     def exports(self) -> list[Export]:
         workspace, area = self.workspace, self.text_area
         comparison, notes = workspace.comparison, "\n".join(workspace.conventions())
-        if comparison is None or not workspace.is_current or not len(comparison.units):
+        is_read = workspace.is_current and self.panel.shares_text
+        if comparison is None or not is_read or not len(comparison.units):
             return self.panel.exports()
         notes += "" if comparison.is_complete else "\nBlank cells were not scored yet."
         so_far = "" if comparison.is_complete else " (only the part read so far)"
@@ -93,14 +106,17 @@ class Window(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
+        texts = []
         for url in event.mimeData().urls():
             path = Path(url.toLocalFile())
             if not url.isLocalFile():  # a model's page, dragged from a browser
                 self.sidebar.ask_for_model().hub_id.setText(url.toString())
-            elif looks_like_a_model(path):
+            elif looks_like_a_model(path, among_texts=not self.panel.shares_text):
                 self.sidebar.add(path)
             else:
-                self.text_area.open_file(path)
+                texts.append(path)
+        if texts:
+            self.panel.receive(texts)
         event.acceptProposedAction()
 
     def closeEvent(self, _event: QCloseEvent) -> None:
@@ -109,21 +125,23 @@ class Window(QMainWindow):
             runner.close()
 
     def _arrange(self) -> None:
-        stack, top, centre = QStackedWidget(), QFrame(), QWidget()
+        self._under_text, self._pages = QStackedWidget(), QStackedWidget()
+        top, centre, middle = QFrame(), QWidget(), QWidget()
+        self._pages.addWidget(middle)
         for panel in self.panels:
-            stack.addWidget(panel)
-        self.tabs.currentChanged.connect(stack.setCurrentIndex)
+            (self._under_text if panel.shares_text else self._pages).addWidget(panel)
+        self.tabs.currentChanged.connect(self._turn_page)
         top.setObjectName("top")
         top.setLayout(row(self.tabs, None, self.export_button, margins=(24, 0, 18, 1)))
         splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=14)
         splitter.addWidget(self.text_area)
-        splitter.addWidget(stack)
+        splitter.addWidget(self._under_text)
         splitter.setSizes([3200, 3000])
-        middle = row(column(splitter, margins=(24, 14, 24, 10)), self.details, spacing=0)
-        centre.setLayout(row(self.sidebar, column(top, middle, spacing=0), spacing=0))
+        middle.setLayout(row(column(splitter, margins=(24, 14, 24, 10)), self.details, spacing=0))
+        centre.setLayout(row(self.sidebar, column(top, self._pages, spacing=0), spacing=0))
         self.setCentralWidget(centre)
-        runners = [self.exporter, self.text_area.runner, *(panel.runner for panel in self.panels)]
-        self.progress = ProgressBar(*runners, self.workspace.runner)
+        runners = [self.exporter, self.text_area.runner, self.read.runner, self.generate.runner]
+        self.progress = ProgressBar(*runners, self.workspace.runner, self.train.runner)
         self.conventions.setContentsMargins(10, 0, 0, 0)
         self.conventions.setMinimumHeight(24)
         self.statusBar().addWidget(self.conventions, 1)
@@ -132,6 +150,13 @@ class Window(QMainWindow):
         self.setWindowTitle("Desktop LM")
         self.setAcceptDrops(True)
         self.resize(self.screen().availableSize().boundedTo(QSize(1360, 800)))
+
+    def _turn_page(self) -> None:
+        panel = self.panel
+        self._pages.setCurrentIndex(0 if panel.shares_text else self._pages.indexOf(panel))
+        if panel.shares_text:
+            self._under_text.setCurrentWidget(panel)
+        self._state_conventions()
 
     def _add_menus(self) -> None:
         file, view, about = (self.menuBar().addMenu(title) for title in ("&File", "&View", "&Help"))
@@ -187,7 +212,7 @@ class Window(QMainWindow):
             menu.addAction("Nothing to export yet").setEnabled(False)
 
     def _state_conventions(self) -> None:
-        lines = self.workspace.conventions()
+        lines = self.workspace.conventions() if self.panel.shares_text else []
         self.conventions.setText(lines[0] if lines else "")
         self.conventions.setToolTip(controls.tooltip("\n".join(lines)))
 
@@ -200,12 +225,16 @@ class Window(QMainWindow):
             )
 
     def _continue_from(self, offset: int) -> None:
-        self.tabs.setCurrentIndex(self.panels.index(self.generate))
+        self.show_panel(self.generate)
         self.generate.continue_from(offset)
 
     def _write_or_stop(self) -> None:
-        self.tabs.setCurrentIndex(self.panels.index(self.generate))
+        self.show_panel(self.generate)
         self.generate.write_or_stop()
+
+    def _train_further(self, entry: Entry) -> None:
+        self.show_panel(self.train)
+        self.train.desk.train_further(entry)
 
     def _show_about(self) -> None:
         text = f"Desktop LM {__version__}\n\nExplore language models. MIT licence."

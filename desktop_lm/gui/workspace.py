@@ -37,12 +37,18 @@ class Workspace(QObject):
     read = Signal()
     """`comparison` has changed."""
     selected = Signal()
+    announced = Signal(str)
+    """With news of the library, for whichever panel the user is in."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.entries = shelf.entries()
-        self.chosen = [entry for entry in self.entries if entry.is_starter][:1]
+        self.chosen = [self.first_starter]
         """The model in use, then those it is compared with."""
+        self.unfinished: dict[Path, shelf.Entry] = {}
+        """By run, the model so far that the user has opened."""
+        self.stages = self.in_use = self.chosen
+        """The first model's snapshots and itself; and `chosen`, with the first at its stage."""
         self.options = Options()
         self.text = ""
         self.offset = 0
@@ -54,6 +60,12 @@ class Workspace(QObject):
         self.runner.failed.connect(lambda: self.show(None))
         self.open_models = OpenModels()
         self.is_held = False
+
+    @property
+    def first_starter(self) -> shelf.Entry:
+        """An n-gram model, which opens at once."""
+        starters = [entry for entry in self.entries if entry.is_starter]
+        return min(starters, key=lambda entry: not entry.manifest or entry.manifest.kind != "ngram")
 
     @property
     def is_current(self) -> bool:
@@ -74,17 +86,26 @@ class Workspace(QObject):
 
     def opener(self) -> Callable[[Job], list[LanguageModel]]:
         """A function that a background job can call for the models that are chosen now."""
-        models, chosen = self.open_models, list(self.chosen)
+        models, chosen = self.open_models, list(self.in_use)
         return lambda job: models.get(chosen, job)
 
     def refresh_library(self, choose: Path | None = None) -> None:
-        self.entries = shelf.entries()
+        self.entries = [*self.unfinished.values(), *shelf.entries()]
         by_folder = {entry.folder: entry for entry in self.entries}
         folders = [choose] if choose else [entry.folder for entry in self.chosen]
         self.choose([by_folder[each] for each in folders if each in by_folder] or self.entries[:1])
 
     def choose(self, entries: list[shelf.Entry]) -> None:
-        changed, self.chosen = entries != self.chosen, entries
+        is_same, self.chosen = entries[:1] == self.chosen[:1], entries
+        if not is_same:
+            self.stages = [*entries[0].snapshots(), entries[0]]
+        self._use([self.in_use[0] if is_same else entries[0], *entries[1:]])
+
+    def set_stage(self, stage: int) -> None:
+        self._use([self.stages[stage], *self.chosen[1:]])
+
+    def _use(self, entries: list[shelf.Entry]) -> None:
+        changed, self.in_use = entries != self.in_use, entries
         self.models_changed.emit()
         if changed:
             previous = self.comparison
@@ -129,7 +150,7 @@ class Workspace(QObject):
         open_models, text, options = self.opener(), self.text, self.options
         earlier = list(previous.readings) if previous else []
         # A reading of a model that is no longer chosen would keep that model in memory.
-        names = {entry.name for entry in self.chosen}
+        names = {entry.name for entry in self.in_use}
         earlier = [reading for reading in earlier if reading.model.name in names]
         self.runner.start(
             lambda job: compare(

@@ -1,24 +1,172 @@
-"""The checkpoints that the app suggests."""
+"""Corpora and test sets that can be had by name: downloaded, or taken from a folder offline."""
 
+import hashlib
+import shutil
+import sysconfig
+import tokenize
+from collections.abc import Iterator, Sequence
 from functools import cache
+from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
-from desktop_lm.places import RESOURCES
+from desktop_lm import places
+from desktop_lm.errors import UserError
+from desktop_lm.jobs import Job
+from desktop_lm.library import corpora, shelf
+from desktop_lm.text.documents import Document, documents
+from desktop_lm.text.tokens import Split
+
+_NOT_CODE_TO_LEARN = {
+    "test",
+    "tests",
+    "idle_test",
+    "site-packages",
+    "dist-packages",
+    "encodings",
+    "pydoc_data",
+}
 
 
-class Suggestion(msgspec.Struct, frozen=True):
+class File(NamedTuple):
     name: str
+    size: int
+    sha256: str
+    url: str
+
+
+class Item(msgspec.Struct, frozen=True):
     id: str
-    megabytes: int
+    name: str
+    kind: str
     about: str
+    licence: str
+    credit: str
+    files: tuple[File, ...]
+    split: Split = "words"
 
     @property
-    def size(self) -> str:
-        return f"{self.megabytes} MB" if self.megabytes < 1000 else f"{self.megabytes / 1e3:.1f} GB"
+    def is_text(self) -> bool:
+        return self.kind in ("corpus", "treebank")
+
+    @property
+    def size(self) -> int:
+        return sum(file.size for file in self.files)
+
+    @property
+    def folder(self) -> Path:
+        """Where its files are kept. Of a corpus, only the text is, among the corpora."""
+        return places.home() / "catalogue" / self.id
 
 
 @cache
-def suggestions() -> list[Suggestion]:
-    data = (RESOURCES / "checkpoints.toml").read_bytes()
-    return msgspec.toml.decode(data, type=dict[str, list[Suggestion]])["checkpoint"]
+def items() -> list[Item]:
+    data = (places.RESOURCES / "catalogue.toml").read_bytes()
+    return msgspec.toml.decode(data, type=dict[str, list[Item]])["entry"]
+
+
+def find(name: str) -> Item | None:
+    wanted = shelf.name_key(name)
+    named = (each for each in items() if wanted in map(shelf.name_key, (each.id, each.name)))
+    return next(named, None)
+
+
+def made_of(names: Sequence[str]) -> Item | None:
+    """The item that has just these files, as a model's manifest lists them."""
+    return next((each for each in items() if [f.name for f in each.files] == list(names)), None)
+
+
+def corpus_of(item: Item) -> corpora.Corpus | None:
+    """Its text, if the library has it."""
+    names = tuple(file.name for file in item.files)
+    matching = (
+        each for each in corpora.stored() if each.source == item.credit or each.documents == names
+    )
+    return next(matching, None)
+
+
+def get(item: Item, offline: Path | None, job: Job) -> corpora.Corpus | None:
+    """Download an item or, given a folder, find its files there. A text becomes a corpus."""
+    with shelf.workshop() as scratch:
+        shelf.require_space(2 * item.size)
+        folder = scratch / item.id
+        folder.mkdir()
+        done = 0
+        for file in item.files:
+            job.progress(f"Getting {item.name}", done, item.size)
+            if offline:
+                shutil.copyfile(locate(offline, file.name, file.sha256), folder / file.name)
+            else:
+                _download(file, folder, job)
+            done += file.size
+        corpus = None
+        if item.is_text:
+            texts = (each for f in item.files for each in documents(folder / f.name, None, job))
+            about = corpora.Corpus(
+                name=item.name, source=item.credit, licence=item.licence, split=item.split
+            )
+            corpus = corpora.store(texts if item.files else _python(job), about, item.name)
+        if item.kind != "corpus" and not item.folder.exists():
+            item.folder.parent.mkdir(exist_ok=True)
+            folder.rename(item.folder)
+        return corpus
+
+
+def locate(folder: Path, name: str, sha256: str) -> Path:
+    """A file at any depth in a folder, by its name and checksum."""
+    named = list(folder.rglob(name))
+    for path in named:
+        if hashlib.sha256(path.read_bytes()).hexdigest() == sha256:
+            return path
+    problem = f"has a {name} that is not the one expected" if named else f"has no {name}"
+    raise UserError(f"{folder} {problem}. Copy it there from the address in the catalogue.")
+
+
+def _download(file: File, folder: Path, job: Job) -> None:
+    import pooch  # slow to load, and the only use of the network here
+
+    class Watch:
+        """In the place of pooch's progress bar: it stops a download that is not wanted."""
+
+        total = received = 0
+
+        def update(self, size: int) -> None:
+            job.check()
+            self.received += size
+            if self.received > 2 * (file.size + 65_536):
+                raise ValueError("too long")
+
+        def reset(self) -> None:
+            self.received = -self.total
+
+        def close(self) -> None:
+            job.check()
+
+    pooch.get_logger().setLevel("ERROR")
+    downloader = pooch.HTTPDownloader(progressbar=Watch(), chunk_size=65_536, timeout=20)
+    try:
+        pooch.retrieve(file.url, file.sha256, file.name, folder, downloader=downloader)
+    except OSError as error:
+        raise UserError(
+            f"{file.name} could not be downloaded ({type(error).__name__}). Check the connection, "
+            f"or fetch {file.url} elsewhere and take it from a folder."
+        ) from error
+    except ValueError as error:
+        raise UserError(
+            f"What arrived is not the {file.name} expected: its checksum differs. Try again, "
+            "or on another network."
+        ) from error
+
+
+def _python(job: Job) -> Iterator[Document]:
+    root = Path(sysconfig.get_path("stdlib"))
+    for top in sorted(root.iterdir()):
+        if top.name in _NOT_CODE_TO_LEARN or top.name.startswith(("_sysconfig", "config-")):
+            continue
+        job.progress(f"Reading {top.name}")
+        for path in sorted(top.rglob("*.py")) if top.is_dir() else [top]:
+            name = path.relative_to(root)
+            if path.suffix == ".py" and not _NOT_CODE_TO_LEARN & set(name.parts):
+                with tokenize.open(path) as file:
+                    yield Document(name.as_posix(), file.read().strip("\n"))

@@ -25,7 +25,7 @@ _CHECKED_AT_EVERY_OPENING = 32_000_000
 
 def seal(folder: Path, manifest: Manifest) -> None:
     """Write the manifest last, with a record of every other file."""
-    paths = sorted(path for path in folder.iterdir() if path.name != FILE)
+    paths = sorted(path for path in folder.iterdir() if path.is_file() and path.name != FILE)
     files = {path.name: StoredFile(path.stat().st_size, _crc32(path)) for path in paths}
     write_manifest(folder, msgspec.structs.replace(manifest, files=files))
 
@@ -46,7 +46,7 @@ def verify(folder: Path, *, thorough: bool = False) -> Manifest:
 def open_model(folder: Path) -> LanguageModel:
     manifest = verify(folder)
     try:
-        tokeniser = _load_tokeniser(folder, manifest.tokeniser)
+        tokeniser = load_tokeniser(folder, manifest.tokeniser)
         return manifest.settings.open(manifest.name, tokeniser, manifest.scope, folder)
     except (MemoryError, UserError):
         raise
@@ -62,15 +62,18 @@ def save_tokeniser(folder: Path, tokeniser: Tokeniser) -> TokeniserSettings:
         start=tokeniser.start,
         end=tokeniser.end,
         lowercase=tokeniser.lowercase,
+        punctuation=tokeniser.punctuation,
     )
 
 
-def _load_tokeniser(folder: Path, settings: TokeniserSettings) -> Tokeniser:
+def load_tokeniser(folder: Path, settings: TokeniserSettings) -> Tokeniser:
     if settings.split == "bpe":
         from desktop_lm.text.subwords import SubwordTokeniser  # not needed to open the window
 
         return SubwordTokeniser.load(folder, settings.start, settings.end, settings.size)
-    return VocabularyTokeniser.load(folder, settings.split, settings.lowercase)
+    return VocabularyTokeniser.load(
+        folder, settings.split, settings.lowercase, settings.punctuation
+    )
 
 
 def _crc32(path: Path) -> int:

@@ -9,13 +9,28 @@ from desktop_lm.errors import UserError
 from desktop_lm.places import replacing
 from desktop_lm.runtime.model import Scope
 from desktop_lm.runtime.ngrams.model import NgramSettings
+from desktop_lm.runtime.stateful_settings import (
+    ElmanSettings,
+    FeedForwardSettings,
+    GruSettings,
+    LogLinearSettings,
+    LstmSettings,
+)
 from desktop_lm.runtime.transformer_settings import TransformerSettings
 from desktop_lm.text.tokens import Split
 
-FORMAT = 1
+FORMAT = 2
 FILE = "manifest.json"
 
-Settings = NgramSettings | TransformerSettings
+NetworkSettings = (
+    LogLinearSettings
+    | FeedForwardSettings
+    | ElmanSettings
+    | GruSettings
+    | LstmSettings
+    | TransformerSettings
+)
+Settings = NgramSettings | NetworkSettings
 """Every kind of model. Each can `describe` itself and `open` its folder."""
 
 
@@ -25,13 +40,32 @@ class TokeniserSettings(msgspec.Struct, frozen=True, kw_only=True):
     start: int
     end: int
     lowercase: bool = False
+    punctuation: bool = True
 
 
-class Corpus(msgspec.Struct, frozen=True, kw_only=True):
+class TrainedOn(msgspec.Struct, frozen=True, kw_only=True):
     files: list[str]
     sha256: str
-    """Of the text as it was trained on, in UTF-8, file after file."""
+    """Of the text of each corpus, with spaces between."""
     tokens: int
+    corpora: list[str] = []
+    """Their ids in the library that trained it."""
+    shares: list[float] = []
+    held_out: float = 0
+    """The share of each that was set aside."""
+
+
+class Training(msgspec.Struct, frozen=True, kw_only=True):
+    steps: int
+    tokens_read: int
+    seconds: float
+    computed_on: str
+    base: str = ""
+    """The model that it started from."""
+
+    @property
+    def stage(self) -> str:
+        return f"after {self.tokens_read:,} tokens" if self.steps else "before training"
 
 
 class Measurement(msgspec.Struct, frozen=True, kw_only=True):
@@ -56,7 +90,8 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     licence: str = ""
     created: date = msgspec.field(default_factory=date.today)
     seed: int | None = None
-    corpus: Corpus | None = None
+    corpus: TrainedOn | None = None
+    training: Training | None = None
     held_out: Measurement | None = None
     notes: list[str] = []
     files: dict[str, StoredFile] = {}
@@ -76,12 +111,22 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     def describe(self) -> dict[str, str]:
         """Everything worth telling a user, by heading."""
         case = ", lower-cased" if self.tokeniser.lowercase else ""
+        case += "" if self.tokeniser.punctuation else ", without punctuation"
+        if outputs := getattr(self.settings, "outputs", None):
+            case += f"; it predicts the commonest {outputs:,}"
         facts = self.settings.describe() | {
             "Vocabulary": f"{self.tokeniser.size:,} {self.units}{case}",
             "Reads": "each sentence afresh" if self.scope == "sentences" else "running text",
         }
         if corpus := self.corpus:
-            facts["Trained on"] = f"{corpus.tokens:,} tokens from {', '.join(corpus.files)}"
+            more = f" and {len(corpus.files) - 6:,} more" if len(corpus.files) > 6 else ""
+            files = ", ".join(corpus.files[:6]) + more
+            facts["Trained on"] = f"{corpus.tokens:,} tokens from {files}"
+        if run := self.training:
+            facts["Training"] = (
+                f"{run.tokens_read:,} tokens read in {run.steps:,} steps and {run.seconds:,.0f} s "
+                f"({run.computed_on}), seed {self.seed}"
+            ) + (f", starting from {run.base}" if run.base else "")
         if measured := self.held_out:
             facts["Held-out perplexity"] = (
                 f"{measured.perplexity_per_token:,.1f} per token on {measured.text} "

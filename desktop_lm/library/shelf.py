@@ -21,6 +21,7 @@ from desktop_lm.library.manifest import FILE, Manifest, read_manifest, write_man
 from desktop_lm.runtime.model import LanguageModel
 
 LONGEST_NAME = 100
+SNAPSHOTS = "snapshots"
 _ABANDONED_AFTER = 24 * 3600  # seconds
 
 
@@ -43,6 +44,24 @@ class Entry:
     def is_starter(self) -> bool:
         return self.folder.parent == places.STARTER_MODELS
 
+    @property
+    def is_own(self) -> bool:
+        """Neither a starter model, nor one that is still being trained."""
+        return not self.is_starter and not self.folder.is_relative_to(places.home() / "runs")
+
+    def snapshots(self) -> list["Entry"]:
+        """The model as it was at earlier points of its training, the earliest first."""
+        found = [
+            Entry.at(path.parent) for path in sorted(self.folder.glob(f"{SNAPSHOTS}/*/{FILE}"))
+        ]
+        return [
+            Entry(each.folder, msgspec.structs.replace(manifest, name=f"{self.name} {stage}"))
+            for each in found
+            if (manifest := each.manifest)
+            and manifest.training
+            and (stage := manifest.training.stage)
+        ]
+
     @staticmethod
     def at(folder: Path) -> "Entry":
         try:
@@ -62,7 +81,10 @@ def find(model: str | Path) -> Entry:
     """A model by its name in the library, whatever the case, spaces and hyphens, or its folder."""
     known = entries()
     for entry in known:
-        if isinstance(model, str) and _key(model) in (_key(entry.name), _key(entry.folder.name)):
+        if isinstance(model, str) and name_key(model) in (
+            name_key(entry.name),
+            name_key(entry.folder.name),
+        ):
             return entry
     folder = Path(model)
     if (folder / "config.json").is_file():
@@ -81,10 +103,10 @@ def load(model: str | Path) -> LanguageModel:
 def check_name(name: str, *, keeping: Path | None = None) -> str:
     """The name tidied, if it is free. `keeping` is the folder of a model being renamed."""
     name = " ".join(name.split())
-    if not _key(name) or len(name) > LONGEST_NAME:
+    if not name_key(name) or len(name) > LONGEST_NAME:
         raise UserError(f"A model needs a name of 1 to {LONGEST_NAME} characters.")
     for entry in entries():
-        if _key(entry.name) == _key(name) and entry.folder != keeping:
+        if name_key(entry.name) == name_key(name) and entry.folder != keeping:
             raise UserError(f'The library already has "{entry.name}". Choose another name.')
     return name
 
@@ -130,9 +152,9 @@ def publish(folder: Path, name: str | None = None) -> Entry:
     """Move a sealed folder into the library by one rename. A name in use gets a number."""
     manifest = read_manifest(folder)
     wanted = " ".join((name or manifest.name).split())[:LONGEST_NAME] or "Model"
-    taken = {_key(entry.name) for entry in entries()}
+    taken = {name_key(entry.name) for entry in entries()}
     numbered = itertools.chain([wanted], (f"{wanted} ({n})" for n in itertools.count(2)))
-    name = next(name for name in numbered if _key(name) not in taken)
+    name = next(name for name in numbered if name_key(name) not in taken)
     write_manifest(folder, msgspec.structs.replace(manifest, name=name))
     stem = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:40] or "model"
     target = places.home() / "models" / f"{stem}-{uuid.uuid4().hex[:6]}"
@@ -140,10 +162,12 @@ def publish(folder: Path, name: str | None = None) -> Entry:
     return Entry.at(folder.rename(target))
 
 
-def _key(name: str) -> str:
+def name_key(name: str) -> str:
     return re.sub(r"[\s_-]", "", name).casefold()
 
 
 def _require_own(entry: Entry, verb: str) -> None:
     if entry.is_starter:
         raise UserError(f"{entry.name} comes with the app, and cannot be {verb}.")
+    if not entry.is_own:
+        raise UserError(f"{entry.name} is still in training, and cannot be {verb}.")

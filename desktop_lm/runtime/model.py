@@ -1,6 +1,6 @@
 """What a language model can do. Panels and analyses ask for this, never for a kind of model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol, runtime_checkable
 
@@ -44,6 +44,19 @@ class Passages:
     wanted: Bools
     """Which tokens to score; the rest are context."""
 
+    def inputs(self, start: int) -> Iterator[tuple[Ints, Ints]]:
+        """For each passage, what a network reads, and the places where its output is wanted."""
+        cuts = np.flatnonzero(self.depth == 0)[1:]
+        for ids, wanted in zip(np.split(self.ids, cuts), np.split(self.wanted, cuts), strict=True):
+            if wanted.any():
+                read = with_start(ids[:-1], start)
+                yield read, np.flatnonzero(wanted) + len(read) - len(ids)
+
+
+def with_start(ids: Ints, start: int) -> Ints:
+    """Excerpts get the start token too: a network has never begun without it."""
+    return ids if len(ids) and ids[0] == start else np.append(start, ids).astype(np.int64)
+
 
 @runtime_checkable
 class LanguageModel(Protocol):
@@ -52,6 +65,8 @@ class LanguageModel(Protocol):
     name: str
     tokeniser: Tokeniser
     scope: Scope
+    outputs: int
+    """It predicts the tokens with ids below this. To it, the rest are the unknown token."""
     window: int | None
     """The most tokens it can take at once, the start token included; None for no limit."""
     reach: int | None
@@ -60,7 +75,7 @@ class LanguageModel(Protocol):
     """How many tokens it scores in a moment: the size of a step between progress reports."""
 
     def predict(self, contexts: Sequence[Ints]) -> Floats:
-        """Logits (contexts, vocabulary) for the token after each context."""
+        """Logits (contexts, outputs) for the token after each context."""
         ...
 
     def score(

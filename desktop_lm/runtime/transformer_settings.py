@@ -1,7 +1,7 @@
 """The shape of a transformer: all that is needed, beside its weights, to build it again."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import msgspec
 
@@ -31,7 +31,13 @@ class TransformerSettings(
     parallel_residual: bool = False
     attention_bias: bool = True
     feed_forward_bias: bool = True
+    embedding_scale: float = 1.0
+    output_bias: bool = False
     tied: bool = True
+    outputs: Size | None = None
+    """How many of the commonest tokens it predicts; None for all."""
+
+    state_width: ClassVar[int] = 0
 
     @property
     def cached_head_width(self) -> int:

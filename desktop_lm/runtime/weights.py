@@ -15,18 +15,20 @@ class StoredTensor:
     path: Path
     offset: int
     length: int
-    """In bytes, of float32."""
+    """In bytes."""
     shape: list[int]
+    half: bool
+    """Stored in float16, and not float32."""
 
     def rows(self, indices: Sequence[int]) -> Floats:
         """Read, not mapped: scattered rows would soon page in the whole embedding matrix."""
-        rows = np.empty((len(indices), self.shape[1]), "<f4")
+        rows = np.empty((len(indices), self.shape[1]), "<f2" if self.half else "<f4")
         with self.path.open("rb", buffering=0) as file:
             for index, row in zip(indices, rows, strict=True):
                 file.seek(self.offset + index * row.nbytes)
                 if file.readinto(row.data) != row.nbytes:
                     raise OSError(0, "The file is cut short", str(self.path))
-        return rows
+        return rows.astype(np.float32, copy=False)
 
 
 def stored_tensors(folder: Path) -> dict[str, StoredTensor]:
@@ -39,5 +41,7 @@ def stored_tensors(folder: Path) -> dict[str, StoredTensor]:
         header.pop("__metadata__", None)
         for name, entry in header.items():
             start, end = entry["data_offsets"]
-            tensors[name] = StoredTensor(path, 8 + size + start, end - start, entry["shape"])
+            tensors[name] = StoredTensor(
+                path, 8 + size + start, end - start, entry["shape"], entry["dtype"] == "F16"
+            )
     return tensors

@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, islice, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +24,7 @@ _FRONT_MATTER = 10_000  # characters after the header in which the volunteers si
 _FOOTER_START = re.compile(
     r"^(?:\*{3} ?)?END OF (?:TH\w+ )?PROJECT GUTENBERG", re.IGNORECASE | re.MULTILINE
 )
+_BLANK_LINES = re.compile(r"\s*\n")
 _MARGINS = range(28, 131)
 """The widths, in characters, at which text gets hard-wrapped."""
 
@@ -38,26 +41,46 @@ class Book:
         return np.searchsorted(self.line_starts, offsets, side="right") - 1 + self.first_line
 
 
+class Paragraph(NamedTuple):
+    printed: str
+    """With its line breaks and indentation."""
+    joined: str
+    """On one line."""
+
+
 def tidy(text: str) -> str:
     """Undo two things that copying leaves behind, which no reader sees and subword models do."""
     return unicodedata.normalize("NFC", text.replace("\u00a0", " "))
 
 
 def as_book(source: str, *, join_lines: bool = True) -> Book:
+    body, first_line = without_boilerplate(source)
+    lines = list(map(tidy, body.split("\n")))
+    parts = [part for _, part in _unwrap(lines)] if join_lines else [f"{line}\n" for line in lines]
+    return Book("".join(parts)[:-1], np.cumsum([0, *map(len, parts[:-1])]), first_line)
+
+
+def paragraphs(lines: Iterable[str]) -> Iterator[Paragraph]:
+    """The same reading of a text as `as_book`, for one too large to hold. Lines have no ends."""
+    printed = joined = ""
+    for line, part in _unwrap(map(tidy, lines)):
+        printed, joined = f"{printed}{line}\n", joined + part
+        if part.endswith("\n"):
+            yield Paragraph(printed, joined)
+            printed = joined = ""
+
+
+def without_boilerplate(source: str) -> tuple[str, int]:
+    """The book itself, and the number of its first line."""
     header = _HEADER_END.search(source, 0, 50_000)
     start = header.end() if header else 0
     footer = _FOOTER_START.search(source, max(start, len(source) - 50_000))
     body = source[start : footer.start() if footer else None].rstrip()
     if header:
         body = _without_credits(body[:_FRONT_MATTER]) + body[_FRONT_MATTER:]
-    blank = body.count("\n", 0, len(body) - len(body.lstrip()))  # lines at the top
-    lines = list(map(tidy, body.split("\n")[blank:]))
-    if join_lines:
-        parts = _unwrap([line.rstrip() for line in lines])
-    else:
-        parts = [*(line + "\n" for line in lines[:-1]), lines[-1]]
-    line_starts = np.cumsum([0, *map(len, parts[:-1])])
-    return Book("".join(parts), line_starts, source.count("\n", 0, start) + blank + 1)
+    blank = _BLANK_LINES.match(body)
+    body = body[blank.end() :] if blank else body
+    return body, source.count("\n", 0, start) + (blank[0].count("\n") if blank else 0) + 1
 
 
 def _without_credits(front: str) -> str:
@@ -67,29 +90,26 @@ def _without_credits(front: str) -> str:
     return "\n\n".join([*kept, cut])
 
 
-def _unwrap(lines: list[str]) -> list[str]:
-    """Each line with what now follows it: a line break, or a space where a paragraph runs on."""
-    margin = _margin(lines)
-    parts = []
+def _unwrap(lines: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Each line as it is, and with what now follows it: a break, or a space if it runs on."""
+    rest = iter(lines)
+    top = list(islice(rest, 20_000))
+    margin = _margin([line.rstrip() for line in top])
     joined = False
-    for line, following in pairwise([*lines, ""]):
+    for printed, following in pairwise(chain(top, rest, [""])):
+        line, following = printed.rstrip(), following.rstrip()
         part = line.lstrip() if joined else line
         joined = margin is not None and _runs_on(line, following, margin)
         if not joined:
-            parts.append(part + "\n")
+            yield printed, part + "\n"
         else:
-            parts.append(
-                part if is_unspaced(line[-1]) and is_unspaced(following[0]) else part + " "
-            )
-    parts[-1] = parts[-1].removesuffix("\n")
-    return parts
+            unspaced = is_unspaced(line[-1]) and is_unspaced(following[0])
+            yield printed, part if unspaced else part + " "
 
 
 def _margin(lines: list[str]) -> int | None:
     """The width at which the text was wrapped; None for verse, lists and a sentence a line."""
-    pairs = [
-        (line, following) for line, following in pairwise(lines[:20_000]) if line and following
-    ]
+    pairs = [(line, following) for line, following in pairwise(lines) if line and following]
     if not pairs or not any(map(ends_sentence, lines)):
         return None
     margin = int(np.percentile([len(line) for line, _ in pairs], 90))

@@ -85,6 +85,11 @@ def spaced_spans(text: str) -> Spans:
     return np.flatnonzero(edges).reshape(-1, 2)
 
 
+def count_words(text: str) -> int:
+    """Roughly, and quickly: in a script without spaces, a word has about 1.6 characters."""
+    return len(spaced_spans(text)) + round(np.count_nonzero(_UNSPACED[code_points(text)]) / 1.6)
+
+
 def word_spans(text: str) -> Spans:
     """A word is what stands between spaces, with its punctuation; ICU splits unspaced scripts."""
     spans = spaced_spans(text)

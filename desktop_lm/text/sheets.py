@@ -17,6 +17,12 @@ _SEPARATORS = "\t;,|"  # a single column gets the first, and so keeps its commas
 _TOP = 30  # rows in which to look for the headings
 
 
+class UnclearColumn(UserError):
+    """The window answers this one by asking which of the headings is meant."""
+
+    headings: list[str]
+
+
 @dataclass(frozen=True)
 class Sheet:
     name: str
@@ -43,10 +49,13 @@ def read_sheet(path: Path, heading: str | None = None) -> Sheet:
     found = [index for index, cell in enumerate(rows[top]) if _key(cell) in wanted]
     if len(found) != 1:
         problem = f'single column "{heading}"' if heading else "obvious column of text"
-        raise UserError(
+        error = UnclearColumn(
             f"{path.name} has no {problem}. Its first row is ({', '.join(rows[top])[:200]}). "
             'Name one of those with --column, or add a row of headings with "sentence" in it.'
         )
+        widest = max(rows[:_TOP], key=lambda row: sum(bool(cell.strip()) for cell in row))
+        error.headings = [cell.strip() for cell in widest if cell.strip()]
+        raise error
     for row in rows[top:]:
         if any(map(str.strip, row[len(rows[top]) :])):
             raise UserError(

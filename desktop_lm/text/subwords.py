@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
@@ -34,7 +34,7 @@ class SubwordTokeniser:
         inner.encode_special_tokens = True
         self.inner, self.start, self.end, self.size = inner, start, end, size
         self.split: Split = "bpe"
-        self.lowercase = False
+        self.lowercase, self.punctuation = False, True
         self.unknown: int | None = _unknown_id(inner)
         self._bytes = _token_bytes(inner, size)
         self.unwritable: Ints = np.array(
@@ -102,7 +102,7 @@ class SubwordTokeniser:
         return Boundaries((space & ~added) | end, white | end, ~space)
 
 
-def learn_subwords(texts: Sequence[str], size: int) -> SubwordTokeniser:
+def learn_subwords(texts: Iterable[str], size: int) -> SubwordTokeniser:
     """Byte-level BPE (Sennrich et al. 2016; Radford et al. 2019) with at most `size` pieces."""
     inner = tokenizers.Tokenizer(tokenizers.models.BPE())
     inner.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=False)

@@ -14,6 +14,11 @@ from desktop_lm.arrays import Bools, Ints, Spans
 
 Split = Literal["words", "whitespace", "chars", "bpe"]
 
+BY_SENTENCE = ("words", "whitespace")
+"""With these an end token closes every sentence; with the others, only a whole text."""
+UNWRAPPED = ("words", "bpe")
+"""These read a paragraph as one line. Characters and tokenised sentences keep their lines."""
+
 BLOCK = 12_000
 """Long texts are tokenised about this many characters at a time."""
 
@@ -62,6 +67,7 @@ class Boundaries:
 class Tokeniser(Protocol):
     split: Split
     lowercase: bool
+    punctuation: bool
     size: int
     start: int
     end: int

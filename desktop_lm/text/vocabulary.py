@@ -26,8 +26,15 @@ _ROW = struct.Struct("3i")  # id, start, end
 class VocabularyTokeniser:
     """Splits into `words` (and punctuation), at `whitespace`, or into `chars`."""
 
-    def __init__(self, vocabulary: Sequence[str], split: Split, lowercase: bool = False) -> None:
-        self.vocabulary, self.split, self.lowercase = vocabulary, split, lowercase
+    def __init__(
+        self,
+        vocabulary: Sequence[str],
+        split: Split,
+        lowercase: bool = False,
+        punctuation: bool = True,
+    ) -> None:
+        self.vocabulary, self.split = vocabulary, split
+        self.lowercase, self.punctuation = lowercase, punctuation
         self.size, self.start, self.end = len(vocabulary), START, END
         self.unknown: int | None = UNKNOWN
         self.unwritable: Ints = np.array([UNKNOWN, START])
@@ -37,9 +44,11 @@ class VocabularyTokeniser:
         self._block = lru_cache(maxsize=512)(self._encode_block)
 
     @staticmethod
-    def load(folder: Path, split: Split, lowercase: bool) -> "VocabularyTokeniser":
+    def load(
+        folder: Path, split: Split, lowercase: bool, punctuation: bool
+    ) -> "VocabularyTokeniser":
         vocabulary = msgspec.json.decode((folder / _FILE).read_bytes(), type=list[str])
-        return VocabularyTokeniser(vocabulary, split, lowercase)
+        return VocabularyTokeniser(vocabulary, split, lowercase, punctuation)
 
     def save(self, folder: Path) -> None:
         (folder / _FILE).write_bytes(msgspec.json.encode(self.vocabulary))
@@ -93,7 +102,8 @@ class VocabularyTokeniser:
             return iter(())
         if self.split == "whitespace" or stretch == RESERVED[UNKNOWN]:
             return iter([(stretch, 0, len(stretch))])
-        return split_word(stretch)
+        tokens = split_word(stretch)
+        return (each for each in tokens if self.punctuation or any(map(str.isalnum, each[0])))
 
     def _encode_stretch(self, stretch: str) -> bytes:
         rows = [_ROW.pack(self._look_up(token), *span) for token, *span in self._split(stretch)]
@@ -122,21 +132,16 @@ class VocabularyTokeniser:
 class GrowingTokeniser(VocabularyTokeniser):
     """Gives each new token the next id: how a vocabulary is learnt from a corpus."""
 
-    def __init__(self, split: Split, lowercase: bool) -> None:
-        super().__init__(RESERVED, split, lowercase)
+    def __init__(self, split: Split, lowercase: bool, punctuation: bool) -> None:
+        super().__init__(RESERVED, split, lowercase, punctuation)
 
     def id_of(self, token: str) -> int:
         return self._ids.setdefault(token, len(self._ids))
 
-    def by_frequency(self, ids: Ints) -> tuple[VocabularyTokeniser, Ints]:
-        """The finished tokeniser, its commonest tokens first, and `ids` in its numbering."""
-        counts = np.bincount(ids, minlength=len(self._ids))
-        counts[: len(RESERVED)] = len(ids) + 1
-        order = np.argsort(-counts, kind="stable")
-        tokens = list(self._ids)
-        vocabulary = [tokens[index] for index in order.tolist()]
-        renumbered = np.argsort(order).astype(np.int32)[ids]
-        return VocabularyTokeniser(vocabulary, self.split, self.lowercase), renumbered
+    @property
+    def seen(self) -> list[str]:
+        """The tokens so far, by id."""
+        return list(self._ids)
 
 
 def _character_boundaries(vocabulary: Sequence[str]) -> Boundaries:

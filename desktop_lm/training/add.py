@@ -7,8 +7,8 @@ from pathlib import Path
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 from desktop_lm.library import archive, shelf
-from desktop_lm.library.catalogue import suggestions
 from desktop_lm.library.manifest import FILE
+from desktop_lm.library.suggestions import suggestions
 from desktop_lm.training.worker import run_in_worker
 
 _HUB_ID = re.compile(r"(?:https?://(?:huggingface|hf)\.co/)?(\w[\w.-]*/\w[\w.-]*)(?:/|/tree/main)?")
@@ -51,9 +51,12 @@ def add(source: str | Path, name: str | None = None, job: Job | None = None) -> 
         return shelf.publish(target, name)
 
 
-def looks_like_a_model(path: Path) -> bool:
-    """Whether a dropped file is meant for the library, and not to be read as a text."""
-    return path.is_dir() or path.suffix.lower() in (archive.SUFFIX, ".zip") or _is_part(path)
+def looks_like_a_model(path: Path, *, among_texts: bool = False) -> bool:
+    """Whether a dropped file is a model. Where texts are expected, folders and zips hold those."""
+    holds_files = path.is_dir() or path.suffix.lower() == ".zip"
+    return (
+        (holds_files and not among_texts) or path.suffix.lower() == archive.SUFFIX or _is_part(path)
+    )
 
 
 def _is_part(path: Path) -> bool:

@@ -1,4 +1,4 @@
-"""A PyTorch transformer as two ONNX graphs, body and head, that read the folder's safetensors."""
+"""A PyTorch network as two ONNX graphs, body and head, that read the folder's safetensors."""
 
 import logging
 import warnings
@@ -11,14 +11,18 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from desktop_lm.runtime.transformer_settings import TransformerSettings
-from desktop_lm.runtime.weights import stored_tensors
+from desktop_lm.library.manifest import NetworkSettings
+from desktop_lm.runtime.weights import StoredTensor, stored_tensors
+from desktop_lm.training.networks.kinds import build
+from desktop_lm.training.networks.network import Network
+from desktop_lm.training.networks.recurrent import Recurrent
 from desktop_lm.training.networks.transformer import Transformer
 
 OPSET = 23
+_FREE = torch.export.Dim.DYNAMIC
 
 
-class Body(nn.Module):
+class TransformerBody(nn.Module):
     """The body with attention done by onnxruntime's kernel, which appends to a cache in place."""
 
     def __init__(self, network: Transformer) -> None:
@@ -57,8 +61,40 @@ class Body(nn.Module):
         return [self.network.body(embedded, positions, attend), *present]
 
 
+class StatefulBody(nn.Module):
+    """The body with each recurrent layer as ONNX's own operator, which takes any length."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, embedded: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
+        network = self.network
+        if not isinstance(network, Recurrent):
+            return network.read(embedded, state)
+
+        def recur(layer: nn.RNNBase, x: Tensor, state: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
+            gates = len(network.gate_order)
+            weights, recurrent, *biases = (
+                torch.cat([each.chunk(gates)[gate] for gate in network.gate_order])[None]
+                for each in layer.parameters()
+            )
+            operator, attributes = network.operator
+            y, *last = torch.onnx.ops.symbolic_multi_out(
+                operator,
+                [x, weights, recurrent, torch.cat(biases, dim=1), None, *state],
+                {"hidden_size": network.units, **attributes},
+                dtypes=[torch.float32] * (1 + len(state)),
+                shapes=[(x.shape[0], *state[0].shape), *(part.shape for part in state)],
+                version=OPSET,
+            )
+            return y[:, 0], last
+
+        return network.read(embedded, state, recur)
+
+
 class Head(nn.Module):
-    def __init__(self, network: Transformer) -> None:
+    def __init__(self, network: Network) -> None:
         super().__init__()
         self.network = network
 
@@ -66,35 +102,50 @@ class Head(nn.Module):
         return self.network.head(hidden)
 
 
-def export_transformer(settings: TransformerSettings, folder: Path) -> None:
+def export(settings: NetworkSettings, folder: Path) -> None:
     """Write body.onnx and head.onnx for the weights already in `folder`.
 
-    The network is traced without weights, so a model of any size exports in little memory.
+    The network is traced without weights, so a model of any size exports in little memory, and
+    the graphs serve any other weights that are stored in the same layout.
     """
-    free = torch.export.Dim.DYNAMIC
-    slots = range(2 * settings.layers)  # keys and values
     with torch.device("meta"):
-        network = Transformer(settings).requires_grad_(False)
+        network = build(settings).requires_grad_(False)
     network.to_empty(device="cpu")  # pages that are never touched take no memory
+    if isinstance(network, Transformer):
+        _export_transformer_body(network, folder / "body.onnx")
+    else:
+        _export(
+            StatefulBody(network),
+            (torch.zeros(2, 3, settings.width), torch.zeros(2, settings.state_width)),
+            folder / "body.onnx",
+            dynamic_shapes=({0: _FREE, 1: _FREE}, {0: _FREE}),
+            input_names=["embedded", "state"],
+            output_names=["hidden", "after"],
+        )
+    _export(
+        Head(network),
+        (torch.zeros(3, settings.width),),
+        folder / "head.onnx",
+        dynamic_shapes=({0: _FREE},),
+        input_names=["hidden"],
+        output_names=["logits"],
+    )
+
+
+def _export_transformer_body(network: Transformer, path: Path) -> None:
+    settings = network.settings
+    slots = range(2 * settings.layers)  # keys and values
     vectors, positions = torch.zeros(3, settings.width), torch.zeros(3, dtype=torch.long)
     shape = (1, settings.key_value_heads, 7, settings.cached_head_width)
     past = [torch.zeros(shape) for _ in slots]
-    example = (vectors, positions, torch.zeros(3, 5), torch.zeros(1, dtype=torch.int32), past)
+    rows = {0: _FREE}
     _export(
-        Body(network),
-        example,
-        folder / "body.onnx",
-        dynamic_shapes=({0: free}, {0: free}, {0: free, 1: free}, None, [{2: free} for _ in slots]),
+        TransformerBody(network),
+        (vectors, positions, torch.zeros(3, 5), torch.zeros(1, dtype=torch.int32), past),
+        path,
+        dynamic_shapes=(rows, rows, {0: _FREE, 1: _FREE}, None, [{2: _FREE} for _ in slots]),
         input_names=["embedded", "positions", "mask", "total", *(f"past_{i}" for i in slots)],
         output_names=["hidden", *(f"present_{i}" for i in slots)],
-    )
-    _export(
-        Head(network),
-        (vectors,),
-        folder / "head.onnx",
-        dynamic_shapes=({0: free},),
-        input_names=["hidden"],
-        output_names=["logits"],
     )
 
 
@@ -105,24 +156,40 @@ def _export(module: nn.Module, example: tuple[Any, ...], path: Path, **signature
             module.eval(), example, opset_version=OPSET, optimize=False, verbose=False, **signature
         )
     assert program is not None
-    tensors = stored_tensors(path.parent)
-    for name, value in program.model.graph.initializers.items():
-        if name.startswith("network."):
-            stored = tensors[name.removeprefix("network.")]
-            value.const_value = onnx_ir.ExternalTensor(
-                stored.path.name,
-                stored.offset,
-                stored.length,
-                onnx_ir.DataType.FLOAT,
-                shape=onnx_ir.Shape(stored.shape),
-                name=name,
-                base_dir=path.parent,
-            )
+    graph, tensors = program.model.graph, stored_tensors(path.parent)
+    weights = [value for name, value in graph.initializers.items() if name.startswith("network.")]
+    for value in weights:  # as mere inputs, they cannot be folded into the graph or found to be 0
+        graph.initializers.pop(str(value.name)).const_value = None
+        graph.inputs.append(value)
     program.optimize()
-    _detach_biases(program.model.graph)
+    for value in weights:
+        graph.inputs.remove(value)
+        _point_at(value, tensors[str(value.name).removeprefix("network.")], graph)
+    _detach_biases(graph)
+    onnx_ir.passes.common.RemoveUnusedNodesPass()(program.model)
     # The exporter notes the path of each source line, which is nobody else's business.
     onnx_ir.passes.common.ClearMetadataAndDocStringPass()(program.model)
     onnx_ir.save(program.model, path)
+
+
+def _point_at(weight: onnx_ir.Value, stored: StoredTensor, graph: onnx_ir.Graph) -> None:
+    weight.dtype = precision = onnx_ir.DataType.FLOAT16 if stored.half else onnx_ir.DataType.FLOAT
+    weight.const_value = onnx_ir.ExternalTensor(
+        stored.path.name,
+        stored.offset,
+        stored.length,
+        precision,
+        shape=onnx_ir.Shape(stored.shape),
+        name=str(weight.name),
+        base_dir=stored.path.parent,
+    )
+    graph.register_initializer(weight)
+    if stored.half:  # onnxruntime widens it once, as it opens the graph
+        uses = list(weight.uses())
+        cast = onnx_ir.node("Cast", [weight], {"to": onnx_ir.DataType.FLOAT.value})
+        graph.insert_before(graph[0], cast)
+        for node, index in uses:
+            node.replace_input_with(index, cast.outputs[0])
 
 
 def _detach_biases(graph: onnx_ir.Graph) -> None:

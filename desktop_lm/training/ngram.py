@@ -1,147 +1,75 @@
-"""Training an n-gram model from text files."""
+"""Counting and smoothing an n-gram model: one to keep, or as the baseline for a network."""
 
-import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from desktop_lm.analysis.files import perplexity_of_file, read_book
-from desktop_lm.arrays import Ints
-from desktop_lm.errors import UserError
+from desktop_lm.arrays import Floats, Ints, count_since
 from desktop_lm.jobs import Job
-from desktop_lm.library import shelf
-from desktop_lm.library.folder import save_tokeniser, seal
-from desktop_lm.library.manifest import Corpus, Manifest, Measurement
-from desktop_lm.runtime.model import Scope
 from desktop_lm.runtime.ngrams.counts import count_ngrams
 from desktop_lm.runtime.ngrams.kneser_ney import FIXED_DISCOUNTS, kneser_ney
-from desktop_lm.runtime.ngrams.model import NgramModel, NgramSettings
-from desktop_lm.text.subwords import learn_subwords
-from desktop_lm.text.tokens import Split, Tokeniser, Tokens, blocks
-from desktop_lm.text.vocabulary import LINE_BREAK, GrowingTokeniser
+from desktop_lm.runtime.ngrams.model import NgramSettings
+from desktop_lm.training.streams import Stream
+from desktop_lm.training.tokenising import Tokenised
 
-HIGHEST_ORDER = 100
-SUBWORDS = 8_000
-
-
-@dataclass(frozen=True)
-class NgramRecipe:
-    name: str
-    corpus: Sequence[Path]
-    """Text files, or folders of .txt files."""
-    order: int = 3
-    split: Split = "words"
-    lowercase: bool = False
-    valid: Path | None = None
-    """A held-out text, whose perplexity goes into the manifest."""
-    source: str = ""
-    licence: str = ""
+BASELINE_TOKENS = 3_000_000
+"""The baseline counts no more than this, which takes a few seconds and 500 MB."""
 
 
-def train_ngram(recipe: NgramRecipe, job: Job | None = None) -> shelf.Entry:
-    """Train a model and put it in the library."""
-    name = shelf.check_name(recipe.name)
-    with shelf.workshop() as folder:
-        build_ngram(recipe, folder, job or Job())
-        return shelf.publish(folder, name)
-
-
-def build_ngram(recipe: NgramRecipe, folder: Path, job: Job) -> None:
-    if not 1 <= recipe.order <= HIGHEST_ORDER:
-        raise UserError(f"The order must be from 1 to {HIGHEST_ORDER}, not {recipe.order}.")
-    if recipe.lowercase and recipe.split == "bpe":
-        raise UserError("Subwords keep their case. Leave out lower-casing, or split into words.")
-    paths = [file for path in recipe.corpus for file in _text_files(path)]
-    texts, digest = [], hashlib.sha256()
-    for done, path in enumerate(paths):
-        job.progress(f"Reading {path.name}", done, len(paths))
-        texts.append(read_book(path, recipe.split).text)
-        digest.update(texts[-1].encode())
-    scope: Scope = "sentences" if recipe.split in ("words", "whitespace") else "stream"
-    tokeniser, ids = _tokenise(texts, recipe, scope, job)
-    del texts
-    if not len(ids):
-        raise UserError(f"There are no words in {', '.join(path.name for path in paths)}.")
-    counts = count_ngrams(ids, tokeniser.size, tokeniser.start, recipe.order, job)
+def estimate(
+    tokenised: Tokenised, shares: list[float], order: int, folder: Path, job: Job
+) -> tuple[NgramSettings, int, list[str]]:
+    """Write a model's tables. Gives its settings, the number of tokens counted, and notes."""
+    tokeniser = tokenised.tokeniser
+    mixed = _mixture(tokenised.training, shares)
+    ids = _with_starts(mixed, tokeniser.start, tokeniser.end)
+    counts = count_ngrams(ids, tokeniser.size, tokeniser.start, order, job)
     job.progress("Smoothing")
-    estimate = kneser_ney(counts, tokeniser.start)
-    estimate.table.save(folder)
-    held_out = None
-    if recipe.valid:
-        model = NgramModel(recipe.name, tokeniser, scope, estimate.table)
-        totals = perplexity_of_file(model, recipe.valid, job)
-        held_out = Measurement(
-            text=recipe.valid.name,
-            perplexity_per_token=totals.perplexity_per_token,
-            unknown_rate=totals.unknown_rate,
+    smoothed = kneser_ney(counts, tokeniser.start)
+    smoothed.table.save(folder)
+    notes = []
+    if smoothed.fixed_orders:
+        notes.append(
+            "The corpus is too small or too regular to estimate discounts for order "
+            f"{', '.join(map(str, smoothed.fixed_orders))}, so the fixed discounts "
+            f"{FIXED_DISCOUNTS} were used."
         )
-    manifest = Manifest(
-        name=recipe.name,
-        settings=NgramSettings(
-            order=recipe.order,
-            smoothing="Kneser-Ney",
-            ngrams=[len(grams.word) for grams in counts],
-            discounts=estimate.discounts,
-        ),
-        tokeniser=save_tokeniser(folder, tokeniser),
-        scope=scope,
-        source=recipe.source,
-        licence=recipe.licence,
-        corpus=Corpus(
-            files=[path.name for path in paths],
-            sha256=digest.hexdigest(),
-            tokens=len(ids) - 2 * int(counts[0].count[tokeniser.start]),
-        ),
-        held_out=held_out,
-        notes=_notes(estimate.fixed_orders),
+    if (used := len(mixed) / sum(map(len, tokenised.training))) < 1:
+        notes.append(f"To give the corpora their weights, {used:.0%} of the text was counted.")
+    settings = NgramSettings(
+        order=order,
+        smoothing="Kneser-Ney",
+        ngrams=[len(grams.word) for grams in counts],
+        discounts=smoothed.discounts,
     )
-    seal(folder, manifest)
+    return settings, int(np.count_nonzero(mixed != tokeniser.end)), notes
 
 
-def _text_files(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    found = [file for file in sorted(path.rglob("[!.]*")) if file.suffix.lower() == ".txt"]
-    if not found:
-        raise UserError(f"The folder {path} has no .txt files.")
-    return found
-
-
-def _tokenise(
-    texts: list[str], recipe: NgramRecipe, scope: Scope, job: Job
-) -> tuple[Tokeniser, Ints]:
-    """The tokeniser that the texts give, and their ids, each sentence between start and end."""
-    job.progress("Tokenising")
-    tokeniser: Tokeniser
-    if recipe.split == "bpe":
-        tokeniser = learn_subwords(texts, SUBWORDS)
-    else:
-        tokeniser = GrowingTokeniser(recipe.split, recipe.lowercase)
-    if scope == "sentences":
-        texts = [block for text in texts for _, block in blocks(text, LINE_BREAK)]
-    parts: list[Ints] = [np.empty(0, np.int32)]
-    for done, text in enumerate(texts):
-        job.progress("Tokenising", done, len(texts))
-        parts.append(_marked(tokeniser.encode(text), tokeniser))
-    ids = np.concatenate(parts)
-    return (
-        tokeniser.by_frequency(ids) if isinstance(tokeniser, GrowingTokeniser) else (tokeniser, ids)
+def baseline(
+    tokenised: Tokenised, shares: list[float], outputs: int | None, job: Job
+) -> tuple[str, Floats]:
+    """What it is, and its surprisal at each held-out token, over the vocabulary predicted."""
+    tokeniser = tokenised.tokeniser
+    order = 7 if tokeniser.split == "chars" else 5
+    start = min(outputs or tokeniser.size, tokeniser.size)  # of its own: GPT-2's is also its end
+    mixed = _mixture(tokenised.training, shares, BASELINE_TOKENS)
+    training, held_out = (
+        _with_starts(np.where(ids < start, ids, tokeniser.unknown or 0), start, tokeniser.end)
+        for ids in (mixed, tokenised.held_out.ids)
     )
+    table = kneser_ney(count_ngrams(training, start + 1, start, order, job), start).table
+    surprisal = -table.back_off(*table.walk(held_out, count_since(held_out == start)))
+    whole = len(mixed) == sum(map(len, tokenised.training))
+    part = "" if whole else f" of {len(mixed):,} of the tokens"
+    return f"Kneser-Ney {order}-gram{part}", surprisal[held_out != start]
 
 
-def _marked(tokens: Tokens, tokeniser: Tokeniser) -> Ints:
-    opens = np.flatnonzero(tokens.opens)
-    marks = np.tile([tokeniser.end, tokeniser.start], len(opens))
-    # The first sentence's "end, start" gives its end to the last sentence.
-    return np.roll(np.insert(tokens.ids, opens.repeat(2), marks), -1)
+def _mixture(streams: list[Stream], shares: list[float], most: float = np.inf) -> Ints:
+    """As much text as can be had in these proportions. Repeating any would falsify the counts."""
+    total = min(most, *(len(each) / share for each, share in zip(streams, shares, strict=True)))
+    parts = [each.thinned(round(total * part)) for each, part in zip(streams, shares, strict=True)]
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
-def _notes(fixed_orders: list[int]) -> list[str]:
-    if not fixed_orders:
-        return []
-    return [
-        f"The corpus is too small or too regular to estimate discounts for order "
-        f"{', '.join(map(str, fixed_orders))}, so the fixed discounts {FIXED_DISCOUNTS} were used."
-    ]
+def _with_starts(ids: Ints, start: int, end: int) -> Ints:
+    return np.insert(ids, np.append(0, np.flatnonzero(ids[:-1] == end) + 1), start)

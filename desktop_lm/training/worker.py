@@ -9,61 +9,97 @@ import os
 import pkgutil
 import signal
 import threading
-from multiprocessing.connection import Connection
+import time
+from contextlib import suppress
 from typing import Any
 
 from desktop_lm.errors import UserError, explain
-from desktop_lm.jobs import Job
+from desktop_lm.jobs import Cancelled, Job
+
+GIVE_WAY = threading.Event()
+"""The window sets this, and workers then run at a lower priority than it does."""
+_PATIENCE = 60  # seconds
 
 
 def run_in_worker(function: str, *arguments: object, job: Job) -> Any:
-    """`function(*arguments, job)`, named as "module:name" so that only the worker imports it."""
+    """`function(*arguments, job)`, named as "module:name" so that only the worker imports it.
+
+    Cancelling kills the worker, unless it has partial results: then it may first save its work.
+    """
     context = multiprocessing.get_context("spawn")
-    receiver, sender = context.Pipe(duplex=False)
-    process = context.Process(target=_serve, args=(function, arguments, sender), daemon=True)
+    ours, theirs = context.Pipe()
+    process = context.Process(
+        target=_serve, args=(function, arguments, theirs, GIVE_WAY.is_set()), daemon=True
+    )
     process.start()
-    sender.close()  # so that the worker's death ends the pipe
+    theirs.close()  # so that the worker's death ends the pipe
+    has_work = False
     try:
         while True:
             job.check()
-            if not receiver.poll(0.05):
+            if not ours.poll(0.05):
                 continue
-            match receiver.recv():
+            match ours.recv():
                 case "progress", progress:
                     job.progress(progress.message, progress.done, progress.total)
                 case "partial", partial:
+                    has_work = True
                     job.offer(lambda partial=partial: partial, urgent=True)  # type: ignore[misc]
-                case "failed", message:
-                    raise UserError(message)
+                case "failed", error:
+                    raise error
                 case "done", result:
                     return result
-    except EOFError:
+    except (EOFError, ConnectionError):
         process.join()
         raise UserError(
             f"The background process stopped unexpectedly (exit code {process.exitcode}), most "
-            "often a sign of too little memory. The library is unchanged."
+            "often a sign of too little memory. Close other programs, and try again. The library "
+            "is unchanged."
         ) from None
+    except (Cancelled, KeyboardInterrupt):
+        if has_work:
+            _let_it_save(ours)
+        raise
     finally:
         process.kill()
         process.join()
-        receiver.close()
+        ours.close()
 
 
-def _serve(function: str, arguments: tuple[object, ...], sender: Connection) -> None:
+def _let_it_save(connection: Any) -> None:
+    deadline = time.monotonic() + _PATIENCE
+    with suppress(EOFError, ConnectionError):
+        connection.send("stop")
+        while connection.poll(max(deadline - time.monotonic(), 0)):
+            if connection.recv()[0] in ("done", "failed"):
+                return
+
+
+def _serve(function: str, arguments: tuple[object, ...], connection: Any, gives_way: bool) -> None:
+    import psutil
+    import tqdm
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent to handle
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    tqdm.tqdm.set_lock(threading.RLock())  # its own is a semaphore, which a killed process leaks
+    if gives_way:
+        with suppress(psutil.AccessDenied):
+            psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5))
     job = Job(
-        on_progress=lambda progress: sender.send(("progress", progress)),
-        on_partial=lambda partial: sender.send(("partial", partial)),
+        on_progress=lambda progress: connection.send(("progress", progress)),
+        on_partial=lambda partial: connection.send(("partial", partial)),
     )
+    threading.Thread(target=_heed_parent, args=(connection, job), daemon=True).start()
     try:
-        sender.send(("done", pkgutil.resolve_name(function)(*arguments, job)))
+        connection.send(("done", pkgutil.resolve_name(function)(*arguments, job)))
     except Exception as error:
-        sender.send(("failed", explain(error)))
+        connection.send(
+            ("failed", error if isinstance(error, UserError) else UserError(explain(error)))
+        )
 
 
-def _exit_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    parent.join()
+def _heed_parent(connection: Any, job: Job) -> None:
+    """A message asks the job to stop. The end of the pipe means that the parent has died."""
+    with suppress(EOFError, ConnectionError):
+        while connection.recv():
+            job.cancel()
     os._exit(1)

@@ -45,7 +45,7 @@ def test_the_starter_models_are_there_and_within_their_share():
 def test_recipes_rebuild_the_starter_models(tmp_path, name):
     rebuild(shared(""), name, tmp_path / name)
     rebuilt, bundled = (shelf.find(folder / name).manifest for folder in (tmp_path, STARTER_MODELS))
-    assert (rebuilt.corpus, rebuilt.settings.ngrams) == (bundled.corpus, bundled.settings.ngrams)
+    assert (rebuilt.corpus.tokens, rebuilt.settings) == (bundled.corpus.tokens, bundled.settings)
     assert bits(shelf.load(tmp_path / name)) == pytest.approx(bits(shelf.load(name)))
 
 

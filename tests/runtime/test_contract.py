@@ -21,6 +21,7 @@ def test_scores_are_those_of_the_full_distributions(model):
     logits = model.predict([context_of(model, reading.layout, i) for i in range(len(ids))])
     p = np.exp(logits.astype(float))
     p /= p.sum(axis=1, keepdims=True)
+    ids = np.where(ids < model.outputs, ids, model.tokeniser.unknown or 0)
     own = p[np.arange(len(ids)), ids]
     entropy = -(p * np.log2(np.maximum(p, 1e-300))).sum(axis=1)
     np.testing.assert_allclose(reading.scores["surprisal"], -np.log2(own), atol=1e-4)

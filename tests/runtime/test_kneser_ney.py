@@ -14,8 +14,7 @@ from desktop_lm.runtime.ngrams.counts import count_ngrams
 from desktop_lm.runtime.ngrams.kneser_ney import estimate_discounts, kneser_ney
 from desktop_lm.runtime.ngrams.model import NgramModel
 from desktop_lm.text.vocabulary import END, RESERVED, START, VocabularyTokeniser
-from desktop_lm.training.ngram import NgramRecipe, train_ngram
-from tests.support import shared
+from tests.support import shared, train_here
 
 TINY = "cats nap\ndogs nap\ncats eat\n"
 corpora = st.lists(st.lists(st.integers(3, 7), min_size=1, max_size=8), min_size=1, max_size=30)
@@ -84,6 +83,6 @@ def test_apostrophes_score_alike_and_unknown_words_are_marked(models):
 
 @pytest.mark.parametrize(("order", "kenlm"), [(2, 185.705), (3, 148.281), (5, 141.186)])
 def test_penn_treebank_perplexity_equals_kenlm(order, kenlm):
-    train_ngram(NgramRecipe("ptb", [shared("ptb/ptb.train.txt")], order, "whitespace"))
+    train_here("ptb", "ngram", [shared("ptb/ptb.train.txt")], order=order, split="whitespace")
     totals = perplexity_of_file(shelf.load("ptb"), shared("ptb/ptb.test.txt"), Job())
     assert round(totals.perplexity_per_token, 3) == kenlm

@@ -3,7 +3,7 @@ import pytest
 from desktop_lm.text import tokens
 from desktop_lm.text.subwords import SubwordTokeniser
 from desktop_lm.text.typography import split_word
-from desktop_lm.text.vocabulary import GrowingTokeniser
+from desktop_lm.text.vocabulary import GrowingTokeniser, VocabularyTokeniser
 from tests.support import TEXT, make_tokeniser
 
 
@@ -30,13 +30,17 @@ def test_folding_keeps_offsets_and_phonetic_letters():
 
 def test_lower_casing_keeps_offsets_though_it_changes_lengths():
     text = "of İzmir spoke"
-    assert GrowingTokeniser("words", True).encode(text).spans.tolist() == [[0, 2], [3, 8], [9, 14]]
+    assert GrowingTokeniser("words", True, True).encode(text).spans.tolist() == [
+        [0, 2],
+        [3, 8],
+        [9, 14],
+    ]
 
 
 def test_word_models_write_normally_spaced_text():
     text = "“Well,” she said (twice), “it's half-past ten—go!”"
-    learner = GrowingTokeniser("words", False)
-    tokeniser, ids = learner.by_frequency(learner.encode(text).ids)
+    learner = GrowingTokeniser("words", False, True)
+    ids, tokeniser = learner.encode(text).ids, VocabularyTokeniser(learner.seen, "words")
     assert tokeniser.spell(ids.tolist(), "") == (text, True)
 
 

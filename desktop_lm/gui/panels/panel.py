@@ -1,5 +1,9 @@
 """What the window asks of a panel."""
 
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from desktop_lm.analysis.expectations import Edit
@@ -10,9 +14,13 @@ from desktop_lm.gui.workspace import Workspace
 
 
 class Panel(QWidget):
-    """Stands under the shared text, in a tab of its own."""
+    """A tab of the window."""
 
     title = ""
+    shares_text = True
+    """It stands under the shared text, beside the details. Otherwise it has the tab to itself."""
+    wants_text = Signal()
+    """It has chosen a model for the user to read with."""
 
     def __init__(self, workspace: Workspace, text_area: TextArea) -> None:
         super().__init__()
@@ -24,6 +32,10 @@ class Panel(QWidget):
     def exports(self) -> list[Export]:
         """What can be saved just now, besides the text and its scores."""
         return []
+
+    def receive(self, paths: Sequence[Path]) -> None:
+        """The user has dropped texts on the window."""
+        self.text_area.open_file(paths[-1])
 
     def substitute(self, edit: Edit) -> None:
         """The user has clicked one of the words that the model expected."""

@@ -1,17 +1,20 @@
 """Small controls, made in one way so that they look and behave alike."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from PySide6.QtCore import QMargins, Qt
 from PySide6.QtGui import QAction, QActionGroup, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QComboBox,
     QLabel,
     QLayout,
     QMenu,
     QPushButton,
     QSizePolicy,
+    QSpinBox,
     QTabBar,
     QWidget,
 )
@@ -46,6 +49,23 @@ def button(text: str, act: Callable[[], object], role: str = "", *, tip: str = "
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     made.clicked.connect(lambda: act())
     return made
+
+
+def spin_box(name: str, low: int, high: int, value: int, *, suffix: str = "") -> QSpinBox:
+    box = QSpinBox(minimum=low, maximum=high, value=value, suffix=suffix)
+    box.setAccessibleName(name)
+    return box
+
+
+def combo_box(name: str, choices: Mapping[Any, tuple[str, str]]) -> QComboBox:
+    """`choices` has a title and a tooltip for each value."""
+    box = QComboBox(minimumContentsLength=10, maxVisibleItems=16)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.setAccessibleName(name)
+    for number, (value, (title, tip)) in enumerate(choices.items()):
+        box.addItem(title, value)
+        box.setItemData(number, tooltip(tip), Qt.ItemDataRole.ToolTipRole)
+    return box
 
 
 def menu_button(text: str, fill: Callable[[QMenu], None], *, tip: str = "") -> QPushButton:

@@ -79,6 +79,7 @@ class ProgressBar(QWidget):
         if (runner := self._busy()) and time.monotonic() - self._since > _UNSEEN_FOR:
             progress = runner.progress
             self._message.setText(progress.message)
+            self.cancel_button.setText(runner.stop_verb)
             self._bar.setMaximum(1000 if progress.total else 0)
             self._bar.setValue(
                 round(1000 * progress.done / progress.total) if progress.total else 0

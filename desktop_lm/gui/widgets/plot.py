@@ -2,24 +2,23 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pyqtgraph
-from PySide6.QtCore import QEvent, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetricsF, QKeyEvent, QPainter, QResizeEvent
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QResizeEvent
 
 from desktop_lm.arrays import Bools, Floats
 from desktop_lm.gui import theme
-
-pyqtgraph.setConfigOptions(antialias=True, imageAxisOrder="row-major")
+from desktop_lm.gui.widgets.canvas import Canvas, round_ticks
 
 _MOST_IN_VIEW = 400
 ROOM = 40  # pixels for each word, to begin with
-_SYMBOLS = "osdtph"  # so that colour is not all that tells the models apart
-_KEY_SYMBOLS = "●■◆▼⬟⬢"
+WHOLE_PLOT = 45
+"""A plot of more words than this is printed only as far as it is on screen."""
 
 
 @dataclass(frozen=True)
@@ -46,41 +45,21 @@ class Chart:
         return len(self.series[0].values)
 
 
-class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
+class Plot(Canvas):
     """Only the words in view are handed to pyqtgraph, so a novel costs no more than a sentence."""
 
-    picked = Signal(int)
-
     def __init__(self, colours: theme.Theme | None = None) -> None:
-        """With `colours`, it ignores the application's theme, as a figure for print should."""
         self.chart: Chart | None = None
-        self._ready = False
-        super().__init__(enableMenu=False)
-        self._fixed_colours, self._selected, self._message = colours, -1, ""
+        super().__init__(colours)
         self._span: float | None = None  # the number of words in view, once the user has zoomed
-        self._marks: list[Any] = []
         self._band = pyqtgraph.BarGraphItem(x=[0], width=0.9, y0=[-1e5], y1=[1e5], pen=None)
-        self._rules = pyqtgraph.PlotCurveItem(connect="pairs", antialias=False)
-        self._view = self.getPlotItem().getViewBox()
-        for item in (self._band, self._rules):
-            self._view.addItem(item, ignoreBounds=True)
+        self._band.setZValue(-1)
+        self._view.addItem(self._band, ignoreBounds=True)
         self._view.setXRange(-0.5, 0.5, padding=0)
-        self._view.disableAutoRange()
         self._view.setMouseEnabled(x=True, y=False)
         self._view.sigRangeChangedManually.connect(self._moved_by_hand)
-        self.getPlotItem().hideButtons()
-        self.getPlotItem().layout.setContentsMargins(0, 30, 4, 0)
-        self.getAxis("left").setWidth(40)
-        self.getAxis("bottom").setHeight(40)
         self.scene().sigMouseClicked.connect(self._clicked)
-        self.setMinimumHeight(150)
-        self._styled_as: theme.Theme | None = None
-        self._ready = True
         self._restyle()
-
-    @property
-    def colours(self) -> theme.Theme:
-        return self._fixed_colours or theme.current()
 
     def show_chart(self, chart: Chart | None, selected: int = -1, *, message: str = "") -> None:
         """`message` stands in for a chart that there is not."""
@@ -89,47 +68,34 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
         moved, self._selected = selected != self._selected, selected
         self._frame(follow=moved)
 
-    def show_part(self, chart: Chart, places: range) -> None:
-        self.chart = chart
-        self._view.setXRange(places.start - 0.5, places.stop - 0.5, padding=0)
-        self._redraw()
-
-    def changeEvent(self, event: QEvent) -> None:
-        if self._ready and self._styled_as is not self.colours:
-            self._restyle()
-        super().changeEvent(event)
+    def for_print(self) -> Canvas:
+        chart, places = self.chart, self.places_in_view()
+        assert chart is not None
+        if chart.count <= WHOLE_PLOT:
+            places = range(chart.count)
+        else:
+            part = f"{places.start + 1:,} to {places.stop:,} of {chart.count:,}"
+            chart = replace(chart, title=f"{chart.title}, {part}")
+        copy = Plot(theme.LIGHT)
+        copy._lay_out_unseen(max(self.width(), ROOM * min(len(places), WHOLE_PLOT)))
+        copy.chart = chart
+        copy._view.setXRange(places.start - 0.5, places.stop - 0.5, padding=0)
+        copy._redraw()
+        return copy
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        if self._ready:
+        if self._styled_as:
             self._frame()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        step = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}.get(Qt.Key(event.key()))
-        if step:
-            self._pick(self._selected + step)
-        else:
-            event.ignore()
 
     def drawForeground(self, painter: QPainter, _area: QRectF) -> None:
         """The title, the key and the words, which pyqtgraph's axes cannot stagger."""
         colours, chart = self.colours, self.chart
-        painter.setPen(QColor(colours.text if chart else colours.muted))
         if chart is None:
-            painter.setFont(theme.small_font(13))
-            painter.drawText(QRectF(self.rect()), Qt.AlignmentFlag.AlignCenter, self._message)
+            self._draw_message(painter)
             return
-        painter.setFont(theme.small_font(13, painter.font().Weight.DemiBold))
-        painter.drawText(0, 16, chart.title)
-        left = painter.fontMetrics().horizontalAdvance(chart.title) + 18
-        painter.setFont(theme.small_font())
-        for number, series in enumerate(chart.series if len(chart.series) > 1 else ()):
-            room = (self.width() - left) // (len(chart.series) - number)
-            entry = f"{_KEY_SYMBOLS[series.style % len(_SYMBOLS)]} {series.name}"
-            entry = painter.fontMetrics().elidedText(entry, Qt.TextElideMode.ElideRight, room)
-            painter.setPen(QColor(colours.series[series.style % len(colours.series)]))
-            painter.drawText(left, 16, entry)
-            left += painter.fontMetrics().horizontalAdvance(entry) + 12
+        key = [(series.name, series.style) for series in chart.series]
+        left = self._draw_title(painter, chart.title, key if len(key) > 1 else [])
         places = self.places_in_view()
         if any(each.unknown is not None and each.unknown[places].any() for each in chart.series):
             painter.setPen(QColor(colours.muted))
@@ -162,20 +128,9 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
         return range(max(0, math.ceil(low)), min(count, math.floor(high) + 1))
 
     def _restyle(self) -> None:
-        self._styled_as = self.colours
-        self.setBackground(self.colours.surface)
         self._band.setOpts(brush=self.colours.selection)
         self._band.setOpacity(0.55)
-        self._rules.setPen(self.colours.line)
-        for side in ("left", "bottom"):
-            axis = self.getAxis(side)
-            axis.setPen(pyqtgraph.mkPen(None))
-            axis.setTextPen(self.colours.muted)
-            axis.setStyle(
-                tickFont=theme.small_font(), tickTextOffset=8, hideOverlappingLabels=False
-            )
-            axis.setTicks([[]])
-        self._redraw()
+        super()._restyle()
 
     def _frame(self, *, follow: bool = True) -> None:
         """Bring the selected word into view, moving no more than needed."""
@@ -197,9 +152,7 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
         self._redraw()
 
     def _redraw(self) -> None:
-        for mark in self._marks:
-            self._view.removeItem(mark)
-        self._marks, chart, places = [], self.chart, self.places_in_view()
+        marks, chart, places = [], self.chart, self.places_in_view()
         self._band.setVisible(chart is not None and self._selected >= 0)
         self._band.setX(self._selected)
         shown: list[Floats] = [np.zeros(1)]
@@ -208,21 +161,14 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
             x = np.arange(max(places.start - beyond, 0), min(places.stop + beyond, chart.count))
             for number, series in enumerate(chart.series):
                 shown.append(series.values[x])
-                self._marks += self._marks_for(chart, number, x)
-        for mark in self._marks:
-            self._view.addItem(mark, ignoreBounds=True)
-        ticks = _round_ticks(np.nanmin(np.concatenate(shown)), np.nanmax(np.concatenate(shown)))
-        self._view.setYRange(ticks[0], ticks[-1], padding=0.04)
-        ticks = ticks if chart else ticks[:0]
-        self.getAxis("left").setTicks(
-            [[(tick, f"{tick + 0.0:g}") for tick in ticks.round(9).tolist()]]
-        )
-        self._rules.setData(np.tile(self._view.viewRange()[0], len(ticks)), ticks.repeat(2))
-        self.viewport().update()
+                marks += self._marks_for(chart, number, x)
+        ticks = round_ticks(np.nanmin(np.concatenate(shown)), np.nanmax(np.concatenate(shown)))
+        self._view.setYRange(ticks[0][0], ticks[-1][0], padding=0.04)
+        self._show_marks(marks, ticks if chart else [])
 
     def _marks_for(self, chart: Chart, number: int, x: np.ndarray) -> list[Any]:
         series = chart.series[number]
-        colour, y = self.colours.series[series.style % len(self.colours.series)], series.values[x]
+        colour, y = self._colour(series.style), series.values[x]
         scored = np.isfinite(y)
         if not scored.any():
             return []
@@ -240,22 +186,9 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
         pen = pyqtgraph.mkPen(colour, width=2 if close else 1)
         marks = [pyqtgraph.PlotCurveItem(x, y, pen=pen, connect="finite")]
         hollow = np.zeros(len(x), bool) if series.unknown is None else series.unknown[x]
-        for which, fill in (
-            (scored & ~hollow & close, colour),
-            (scored & hollow, self.colours.surface),
-        ):
+        for which, is_hollow in ((scored & ~hollow & close, False), (scored & hollow, True)):
             if which.any():
-                symbol = _SYMBOLS[series.style % len(_SYMBOLS)]
-                marks.append(
-                    pyqtgraph.ScatterPlotItem(
-                        x[which],
-                        y[which],
-                        symbol=symbol,
-                        size=7,
-                        brush=fill,
-                        pen=colour,
-                    )
-                )
+                marks.append(self._points(x[which], y[which], series.style, hollow=is_hollow))
         return marks
 
     def _clicked(self, event: Any) -> None:
@@ -264,12 +197,3 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
     def _pick(self, index: int) -> None:
         if self.chart and 0 <= index < self.chart.count:
             self.picked.emit(index)
-
-
-def _round_ticks(low: float, high: float) -> np.ndarray:
-    """Round numbers, about five, that take in a range."""
-    high = high if high > low else low + 1
-    magnitude = 10 ** math.floor(math.log10((high - low) / 4))
-    step = next(magnitude * m for m in (1, 2, 5, 10) if (high - low) / (magnitude * m) <= 5)
-    first, last = math.floor(low / step), math.ceil(high / step)
-    return np.linspace(first * step, last * step, last - first + 1)

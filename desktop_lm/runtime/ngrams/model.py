@@ -42,6 +42,7 @@ class NgramSettings(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind",
 class NgramModel:
     def __init__(self, name: str, tokeniser: Tokeniser, scope: Scope, table: BackoffTable) -> None:
         self.name, self.tokeniser, self.scope, self.table = name, tokeniser, scope, table
+        self.outputs = tokeniser.size
         self.window: int | None = None
         self.reach: int | None = table.order - 1
         self.stride = 40_000

@@ -9,7 +9,7 @@ from desktop_lm.library.manifest import Manifest
 from desktop_lm.training.checkpoints.families import read_json, recognise
 from desktop_lm.training.checkpoints.tokeniser import read_tokeniser
 from desktop_lm.training.checkpoints.weights import convert_weights
-from desktop_lm.training.export import export_transformer
+from desktop_lm.training.export import export
 
 
 def convert(source: Path, target: Path, job: Job, hub_id: str = "", revision: str = "") -> None:
@@ -18,7 +18,7 @@ def convert(source: Path, target: Path, job: Job, hub_id: str = "", revision: st
     tokeniser = read_tokeniser(source, config, settings.vocabulary)
     convert_weights(source, family, settings, target, job)
     job.progress("Preparing the network")
-    export_transformer(settings, target)
+    export(settings, target)
     manifest = Manifest(
         name=source.name,
         settings=settings,

@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 
 import safetensors
-import safetensors.torch
 import torch
 from torch import Tensor
 
@@ -17,6 +16,7 @@ from desktop_lm.library.shelf import require_space
 from desktop_lm.runtime.transformer_settings import TransformerSettings
 from desktop_lm.training.checkpoints.families import Family, read_json
 from desktop_lm.training.networks.transformer import Transformer
+from desktop_lm.training.saving import write_tensors
 
 FORMATS = ("model.safetensors", "pytorch_model.bin")
 """In order of preference. Either may be split into shards, which `<name>.index.json` lists."""
@@ -60,8 +60,7 @@ def convert_weights(
         shard[name] = tensor.to(torch.float32, copy=True).contiguous()
         done += expected.nbytes
         if done == total or sum(tensor.nbytes for tensor in shard.values()) > _SHARD:
-            safetensors.torch.save_file(shard, path := target / f"weights-{shards}.safetensors")
-            path.chmod(target.stat().st_mode & 0o666)  # it is made private, unlike its neighbours
+            write_tensors(shard, target / f"weights-{shards}.safetensors")
             shard, shards = {}, shards + 1
     past_the_last = family.names["blocks.{}.attention_norm"].format(settings.layers)
     if f"{past_the_last}.weight" in theirs:

@@ -11,6 +11,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from desktop_lm.runtime.transformer_settings import TransformerSettings
+from desktop_lm.training.networks.dropout import Dropout
+from desktop_lm.training.networks.network import Network
 
 Attend = Callable[[int, Tensor, Tensor, Tensor], Tensor]
 """(layer, queries, keys, values) to the attended values, all shaped (..., T, heads, d)."""
@@ -26,15 +28,21 @@ ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
 def attend_causally(_layer: int, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
     """softmax(QK'/sqrt(d))V, each token seeing itself and the tokens before it."""
     queries, keys, values = (x.transpose(-3, -2) for x in (queries, keys, values))  # (..., H, T, d)
-    attended = functional.scaled_dot_product_attention(
-        queries, keys, values, is_causal=True, enable_gqa=True
-    )
+    length, (heads, shared) = queries.shape[-2], (queries.shape[-3], keys.shape[-3])
+    if shared < heads:
+        keys, values = (x.repeat_interleave(heads // shared, dim=-3) for x in (keys, values))
+    future = queries.new_full((length, length), -torch.inf).triu(1)
+    # Written out, this is several times faster in bfloat16 than PyTorch's fused kernel.
+    weights = ((queries * queries.shape[-1] ** -0.5) @ keys.mT + future).softmax(
+        -1
+    )  # (..., H, T, T)
+    attended: Tensor = weights @ values
     return attended.transpose(-3, -2)
 
 
 def rotate(x: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
     """Rotary positions (Su et al. 2021): turn dimensions i and i + r by the i-th of r angles."""
-    r = cos.shape[-1]
+    r, cos, sin = cos.shape[-1], cos.to(x.dtype), sin.to(x.dtype)
     first, second, rest = x[..., :r], x[..., r : 2 * r], x[..., 2 * r :]
     turned = [first * cos - second * sin, second * cos + first * sin]
     return torch.cat([*turned, rest] if rest.shape[-1] else turned, dim=-1)
@@ -92,28 +100,26 @@ class Block(nn.Module):
         self.attention = Attention(settings, layer)
         self.feed_forward_norm = make_norm(settings)
         self.feed_forward = FeedForward(settings)
+        self.drop = Dropout(0.5)
 
     def forward(self, x: Tensor, turn: tuple[Tensor, Tensor] | None, attend: Attend) -> Tensor:
-        attended = x + self.attention(self.attention_norm(x), turn, attend)
+        attended = x + self.drop(self.attention(self.attention_norm(x), turn, attend))
         source = x if self.parallel else attended
-        result: Tensor = attended + self.feed_forward(self.feed_forward_norm(source))
+        result: Tensor = attended + self.drop(self.feed_forward(self.feed_forward_norm(source)))
         return result
 
 
-class Transformer(nn.Module):
+class Transformer(Network):
     def __init__(self, settings: TransformerSettings) -> None:
-        super().__init__()
+        super().__init__(settings, make_norm(settings), biased=settings.output_bias)
         self.settings = settings
-        vocabulary, width = settings.vocabulary, settings.width
-        self.tokens = nn.Embedding(vocabulary, width)
-        self.positions = None if settings.rotary_rates else nn.Embedding(settings.context, width)
+        learnt = not settings.rotary_rates
+        self.positions = nn.Embedding(settings.context, settings.width) if learnt else None
         self.blocks = nn.ModuleList(Block(settings, layer) for layer in range(settings.layers))
-        self.norm = make_norm(settings)
-        self.output = None if settings.tied else nn.Linear(width, vocabulary, bias=False)
 
     def body(self, x: Tensor, positions: Tensor, attend: Attend = attend_causally) -> Tensor:
         """Token embeddings (..., T, D) and their positions (..., T) to hidden states."""
-        turn = None
+        x, turn = self.entering(x), None
         if self.positions is None:
             rates = torch.tensor(self.settings.rotary_rates, device=x.device)
             angles = positions.float()[..., None, None] * rates  # (..., T, 1, r)
@@ -124,11 +130,6 @@ class Transformer(nn.Module):
             x = block(x, turn, attend)
         return x
 
-    def head(self, hidden: Tensor) -> Tensor:
-        """Hidden states (..., D) to the next token's logits (..., vocabulary)."""
-        output = self.tokens if self.output is None else self.output
-        return functional.linear(self.norm(hidden), output.weight)
-
-    def forward(self, tokens: Tensor) -> Tensor:
-        positions = torch.arange(tokens.shape[-1], device=tokens.device)
-        return self.head(self.body(self.tokens(tokens), positions))
+    def read(self, x: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
+        """It has no state: it looks back at the tokens themselves."""
+        return self.body(x, torch.arange(x.shape[-2], device=x.device)), state

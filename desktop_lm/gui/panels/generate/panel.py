@@ -11,12 +11,12 @@ from desktop_lm.analysis.expectations import Edit
 from desktop_lm.analysis.generation import Draft
 from desktop_lm.gui.exports import Export, TableExport
 from desktop_lm.gui.panels.generate.next_token import NextToken
-from desktop_lm.gui.panels.generate.settings import Settings, spin_box
+from desktop_lm.gui.panels.generate.settings import Settings
 from desktop_lm.gui.panels.generate.versions import Version, Versions
 from desktop_lm.gui.panels.panel import Panel
 from desktop_lm.gui.runner import Runner
 from desktop_lm.gui.text_area import TextArea
-from desktop_lm.gui.widgets.controls import button, column, row, tab_bar
+from desktop_lm.gui.widgets.controls import button, column, row, spin_box, tab_bar
 from desktop_lm.gui.workspace import Workspace
 from desktop_lm.jobs import Job
 from desktop_lm.text.tables import Columns
@@ -53,7 +53,7 @@ class GeneratePanel(Panel):
         self._draft: Draft | None = None  # knows the very tokens written, which the text does not
         self._samples: list[Version] = []
         self._branches: list[Version] = []
-        self._setting = (workspace.chosen[0].folder, workspace.options.lines_apart)
+        self._setting = (workspace.in_use[0].folder, workspace.options.lines_apart)
         self._looker = Runner(self)
         self._looked_at: object = None
         self.views.currentChanged.connect(stack.setCurrentIndex)
@@ -161,7 +161,7 @@ class GeneratePanel(Panel):
         start, level = self._starting_point(), workspace.options.level
         fork, sampling = len(editor.text.rstrip()), self.settings.sampling()
         name = "Sample" if sampling.is_random else "Beam"
-        origin = f"{workspace.chosen[0].name} · {sampling.describe()}"
+        origin = f"{workspace.in_use[0].name} · {sampling.describe()}"
         begun = False
 
         def show(written: Written) -> None:
@@ -213,7 +213,7 @@ class GeneratePanel(Panel):
 
     def _forget_draft(self) -> None:
         """Another model, or another way of reading, gives other tokens."""
-        setting = (self.workspace.chosen[0].folder, self.workspace.options.lines_apart)
+        setting = (self.workspace.in_use[0].folder, self.workspace.options.lines_apart)
         if setting != self._setting:
             self.runner.cancel()
             self._setting, self._draft = setting, None

@@ -3,18 +3,12 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QSlider, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QSlider, QWidget
 
 from desktop_lm.analysis.sampling import Sampling, new_seed
-from desktop_lm.gui.widgets.controls import label, row, tooltip
+from desktop_lm.gui.widgets.controls import label, row, spin_box, tooltip
 
 SAMPLING, GREEDY, BEAM_SEARCH = "Sampling", "Greedy", "Beam search"
-
-
-def spin_box(name: str, low: int, high: int, value: int, *, suffix: str = "") -> QSpinBox:
-    box = QSpinBox(minimum=low, maximum=high, value=value, suffix=suffix)
-    box.setAccessibleName(name)
-    return box
 
 
 class Slider(QSlider):

@@ -1,0 +1,34 @@
+"""The Train panel's plots, from a run's history."""
+
+import numpy as np
+
+from desktop_lm.gui.widgets.curves import Curve, Curves
+from desktop_lm.training.history import History
+
+
+def perplexity(history: History, *, is_over: bool) -> Curves:
+    points = history.points
+    curves = [Curve("Training text", np.array([point.training for point in points]), 1)]
+    if history.baseline:
+        held_out = np.array([point.held_out for point in points], float)
+        baseline = Curve(history.baseline_name, np.array([history.baseline]), 2, is_level=True)
+        curves = [Curve("Held-out text", held_out, 0), *curves, baseline]
+    return _over_time("Perplexity", history, curves, is_over, logarithmic=True)
+
+
+def preferences(history: History, *, is_over: bool) -> Curves | None:
+    curves = [
+        Curve(pair, np.array([each.preferences.get(pair) for each in history.points], float), style)
+        for style, pair in enumerate(history.pairs)
+    ]
+    curves = [curve for curve in curves if np.isfinite(curve.values).any()]
+    return _over_time("Preference (bits)", history, curves, is_over) if curves else None
+
+
+def _over_time(
+    title: str, history: History, curves: list[Curve], is_over: bool, *, logarithmic: bool = False
+) -> Curves:
+    """While it trains, the axis leaves room for what is still to come."""
+    x = np.array([point.tokens for point in history.points], float)
+    end = x[-1] if is_over else x[-1] / max(history.progress, 0.02)
+    return Curves(title, x, "Tokens read", max(end, 10), curves, logarithmic)

@@ -1,0 +1,119 @@
+"""The form for a new model or the curves of one run, beside the list of runs."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
+
+from desktop_lm.errors import UserError, explain
+from desktop_lm.gui.exports import Export
+from desktop_lm.gui.panels.train.form import Form
+from desktop_lm.gui.panels.train.run_view import RunView, status
+from desktop_lm.gui.runner import Runner
+from desktop_lm.gui.training_queue import TrainingQueue
+from desktop_lm.gui.widgets.controls import column, label, row
+from desktop_lm.gui.widgets.titled_list import Row, TitledList
+from desktop_lm.gui.workspace import Workspace
+from desktop_lm.library.shelf import Entry
+from desktop_lm.training import history, runs, train
+from desktop_lm.training.runs import Run
+
+
+class Desk(QWidget):
+    wants_reading = Signal()
+
+    def __init__(self, workspace: Workspace, runner: Runner) -> None:
+        super().__init__()
+        self._workspace, self.queue = workspace, TrainingQueue(runner)
+        self.form, self.view = Form(workspace), RunView(self.queue, runner)
+        self.list, self._stack, side = TitledList(), QStackedWidget(), QFrame()
+        self.list.setAccessibleName("Training runs")
+        self._stack.addWidget(self.form)
+        self._stack.addWidget(self.view)
+        heading = label("Runs", "heading")
+        heading.setIndent(10)
+        side.setObjectName("details")
+        side.setFixedWidth(260)
+        side.setLayout(column(heading, self.list, self.view.facts, margins=(10, 18, 10, 14)))
+        self.view.facts.setContentsMargins(10, 0, 10, 0)
+        self.setLayout(row(self._stack, side, spacing=0))
+
+        self._listed: list[Run | Entry | None] = []
+        self._shown: Run | Entry | None = next(iter(runs.unfinished()), None)
+        self.list.currentRowChanged.connect(lambda number: self._show(self._listed[number]))
+        self.form.submitted.connect(self._submit)
+        self.view.read.connect(self._read)
+        self.view.furthered.connect(self.train_further)
+        self.queue.changed.connect(self._refresh)
+        self.queue.ended.connect(self._ended)
+        self.queue.opened.connect(self._opened)
+        workspace.models_changed.connect(self._refresh)
+        self._refresh()
+
+    def show_form(self) -> Form:
+        self._show(None)
+        return self.form
+
+    def train_further(self, entry: Entry) -> None:
+        self.show_form().start_from(entry)
+
+    def exports(self) -> list[Export]:
+        return self.view.exports() if self._shown else []
+
+    def _submit(self) -> None:
+        try:
+            run = train.enrol(self.form.recipe())
+        except (UserError, OSError) as error:
+            self.form.notice.problem(explain(error))
+            return
+        self._shown = run
+        self.queue.submit(run)
+        self.form.suggest_name()
+
+    def _show(self, subject: Run | Entry | None) -> None:
+        self._shown = subject
+        self._refresh()
+
+    def _read(self, entry: Entry) -> None:
+        self._workspace.refresh_library(entry.folder)
+        self.wants_reading.emit()
+
+    def _opened(self, run: Run, entry: Entry) -> None:
+        self._workspace.unfinished[run.folder] = entry
+        self._read(entry)
+
+    def _ended(self, run: Run, entry: Entry | None) -> None:
+        """Whoever was looking at the run, or reading with its model so far, gets the real one."""
+        workspace = self._workspace
+        was_in_use = workspace.unfinished.pop(run.folder, None) == workspace.chosen[0]
+        self._shown = entry if self._shown == run else self._shown
+        workspace.refresh_library(entry.folder if entry and was_in_use else None)
+        self._refresh()
+        if entry:
+            workspace.announced.emit(f"{entry.name} is ready.")
+
+    def _refresh(self) -> None:
+        rows: list[Row] = [("+  New model", "Choose texts and a kind of model", False)]
+        self._listed = [None]
+        for run in runs.unfinished():
+            try:
+                rows.append((run.recipe.name, status(run, self.queue), False))
+            except OSError:  # it has just ended
+                continue
+            self._listed.append(run)
+        shown = self._shown
+        for entry in self._workspace.entries:
+            manifest = entry.manifest
+            is_shown = isinstance(shown, Entry) and shown.folder == entry.folder
+            if manifest and (history.FILE in manifest.files or is_shown):
+                figure = manifest.held_out and manifest.held_out.perplexity_per_token
+                about = f"Finished · perplexity {figure:,.1f}" if figure else "Finished"
+                rows.append((entry.name, about, False))
+                self._listed.append(entry)
+                shown = entry if is_shown else shown
+        if shown not in self._listed and (
+            shown == self.queue.current or shown in self.queue.ending
+        ):
+            return  # its model is on the way
+        self._shown = shown = shown if shown in self._listed else None
+        self.list.show_rows(rows, self._listed.index(shown))
+        self._stack.setCurrentWidget(self.view if shown else self.form)
+        self.view.show_subject(shown)

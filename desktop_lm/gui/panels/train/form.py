@@ -1,0 +1,176 @@
+"""The form for a new model: its texts, its kind, its time and its tokens."""
+
+import itertools
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QFormLayout, QFrame, QLineEdit, QScrollArea, QWidget
+
+from desktop_lm.gui.panels.train.preview import Preview
+from desktop_lm.gui.panels.train.settings import Settings
+from desktop_lm.gui.panels.train.texts import Texts
+from desktop_lm.gui.panels.train.tokens import TokenControls
+from desktop_lm.gui.widgets.controls import button, column, combo_box, label, row, spin_box
+from desktop_lm.gui.widgets.notice import Notice
+from desktop_lm.gui.workspace import Workspace
+from desktop_lm.library import shelf
+from desktop_lm.library.corpora import Corpus
+from desktop_lm.library.manifest import NetworkSettings
+from desktop_lm.training import runs
+from desktop_lm.training.recipe import HELD_OUT, KINDS, LIMITS, MINUTES, ORDER, Recipe, Tokenising
+
+_BUDGETS = {
+    0.5: "30 seconds",
+    1.0: "1 minute",
+    **{float(minutes): f"{minutes} minutes" for minutes in (2, 5, 10, 30)},
+    60.0: "1 hour",
+    180.0: "3 hours",
+    480.0: "8 hours",
+}
+
+
+class Form(QWidget):
+    submitted = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.texts, self.tokens, self.preview = Texts(), TokenControls(), Preview()
+        self.settings, self.notice, self.name = Settings(), Notice(), QLineEdit()
+        self.kind = combo_box("Kind", {key: each[:2] for key, each in KINDS.items()})
+        self.budget = combo_box("Time", {key: (title, "") for key, title in _BUDGETS.items()})
+        self.budget.setCurrentIndex(self.budget.findData(MINUTES))
+        self.base = combo_box("Start from", {})
+        self.order = spin_box("Order", 1, int(LIMITS["order"][1]), ORDER)
+        self._summary = label(role="muted", wrap=True)
+        self.more_button = button("", self._fold, "quiet")
+        self.train_button = button("Train", self.submitted.emit, "primary")
+        self.train_button.setMinimumWidth(96)
+        self.name.setAccessibleName("Name")
+        self._arrange()
+
+        self._suggested = ""
+        self.name.returnPressed.connect(self.train_button.click)
+        self.texts.added.connect(self._suit)
+        self.texts.chores.busy_changed.connect(self._follow)
+        for change in (
+            *(self.texts.list.changed, self.tokens.changed, self.settings.changed),
+            *(self.kind.currentIndexChanged, self.base.currentIndexChanged),
+        ):
+            change.connect(self._follow)
+        workspace.models_changed.connect(self._offer_models)
+        self._fold()
+        self._offer_models()
+
+    def recipe(self) -> Recipe:
+        options, chosen = KINDS[self.kind.currentData()].options, self.settings.chosen()
+        if "minutes" in options and not chosen["epochs"]:
+            chosen["minutes"] = self.budget.currentData()
+        if "order" in options:
+            chosen["order"] = self.order.value()
+        return self._recipe(chosen)
+
+    def start_from(self, entry: shelf.Entry) -> None:
+        assert entry.manifest is not None
+        self.kind.setCurrentIndex(self.kind.findData("fine-tune"))
+        self.base.setCurrentIndex(self.base.findData(str(entry.folder)))
+        self.texts.choose_those_of(entry.name, entry.manifest.corpus)
+
+    def suggest_name(self) -> None:
+        """Until the user types one of their own."""
+        kind, corpora = self.kind.currentData(), self.texts.list.chosen
+        text = " + ".join(corpus.name for corpus in corpora[:2])[:60]
+        name = f"{text} {KINDS[kind].title if KINDS[kind].title[1].isupper() else kind}".strip()
+        name = f"{self.base.currentText()[:35]} on {text}" if kind == "fine-tune" else name
+        names = [entry.name for entry in self._workspace.entries]
+        taken = set(map(shelf.name_key, [*names, *(run.recipe.name for run in runs.unfinished())]))
+        numbered = (f"{name} {n}" if n > 1 else name for n in itertools.count(1))
+        free = next(each for each in numbered if shelf.name_key(each) not in taken)
+        if self.name.text() in ("", self._suggested):
+            self.name.setText(free if corpora else "")
+        self._suggested = free
+
+    def _recipe(self, chosen: dict[str, Any]) -> Recipe:
+        kind, texts = self.kind.currentData(), self.texts.list
+        share, base = self.settings.held_out.value() / 100, kind == "fine-tune"
+        return Recipe(
+            name=self.name.text(),
+            kind=kind,
+            corpora=tuple(corpus.id for corpus in texts.chosen),
+            weights=tuple(texts.weights),
+            tokenising=Tokenising() if base else self.tokens.tokenising(),
+            held_out=None if base and share == HELD_OUT else share,  # then as its base did
+            base=(self.base.currentData() or "") if base else "",
+            **chosen,
+        )
+
+    def _arrange(self) -> None:
+        self._model = QFormLayout(horizontalSpacing=12, verticalSpacing=8)
+        self._model.addRow("Kind", self.kind)
+        self._model.addRow("", self._summary)
+        for control in (self.base, self.order, self.budget):
+            self._model.addRow(control.accessibleName(), control)
+        top = row(
+            column(label("Texts", "heading"), self.texts, None),
+            column(label("Model", "heading"), self._model, None),
+            spacing=28,
+        )
+        top.setStretch(0, 3)
+        top.setStretch(1, 2)
+        page, footer, scroll = QWidget(), QFrame(), QScrollArea(widgetResizable=True)
+        page.setLayout(
+            column(
+                *(top, 12, label("Tokens", "heading"), self.tokens, 2, self.preview, 4),
+                *(row(self.more_button, None), self.settings, None),
+                margins=(24, 18, 24, 10),
+            )
+        )
+        scroll.setWidget(page)
+        scroll.setFrameShape(QFrame.Shape.NoFrame)
+        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._scroll = scroll
+        footer.setObjectName("footer")
+        naming = row(label("Name"), self.name, self.train_button, spacing=10)
+        footer.setLayout(column(self.notice, naming, margins=(24, 10, 24, 10)))
+        self.setLayout(column(scroll, footer, spacing=0))
+
+    def _fold(self) -> None:
+        folded = not self.settings.isHidden() or not self.more_button.text()
+        self.settings.setHidden(folded)
+        self.more_button.setText("More settings" if folded else "Fewer settings")
+
+    def _suit(self, corpus: Corpus) -> None:
+        if not self.texts.list.chosen and corpus.split != "words":
+            self.tokens.split.setCurrentIndex(self.tokens.split.findData(corpus.split))
+
+    def _offer_models(self) -> None:
+        unfinished = self._workspace.unfinished.values()
+        entries = [
+            each for each in self._workspace.entries if each.manifest and each not in unfinished
+        ]
+        with QSignalBlocker(self.base):
+            chosen = self.base.currentData()
+            self.base.clear()
+            for entry in entries:
+                if entry.manifest and isinstance(entry.manifest.settings, NetworkSettings):
+                    self.base.addItem(entry.name, str(entry.folder))
+            self.base.setCurrentIndex(max(self.base.findData(chosen), 0))
+        self.tokens.offer_models(entries)
+        self._follow()
+
+    def _follow(self) -> None:
+        kind = self.kind.currentData()
+        about = KINDS[kind]
+        self._summary.setText(about.summary)
+        for control, option in (
+            (self.base, "base"),
+            (self.order, "order"),
+            (self.budget, "minutes"),
+        ):
+            self._model.setRowVisible(control, option in about.options)
+        self.tokens.setEnabled(kind != "fine-tune")
+        self.settings.show_kind(kind)
+        self.train_button.setEnabled(bool(self.texts.list.chosen) and not self.texts.chores.is_busy)
+        self.notice.clear()
+        self.suggest_name()
+        self.preview.show_recipe(self._recipe({}))

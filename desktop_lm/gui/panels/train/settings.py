@@ -1,0 +1,95 @@
+"""The expert settings, folded away. Each is chosen to suit until the user sets it."""
+
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QLocale, Signal
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QPlainTextEdit, QWidget
+
+from desktop_lm.errors import UserError
+from desktop_lm.gui.examples import examples
+from desktop_lm.gui.widgets.controls import column, label, row, spin_box, tooltip
+from desktop_lm.training.recipe import HELD_OUT, KINDS, Kind, parse_pairs
+
+
+class _Number(NamedTuple):
+    title: str
+    kind: type
+    meaning: str
+
+
+_NUMBERS = {
+    "layers": _Number("Layers", int, "How many layers are stacked."),
+    "units": _Number("Units", int, "In each hidden layer."),
+    "width": _Number("Embedding", int, "How many numbers stand for a token."),
+    "context": _Number("Context", int, "How many tokens back it can see."),
+    "outputs": _Number("Output words", int, "Read every word, but predict only the commonest."),
+    "dropout": _Number("Dropout", float, "The share of numbers silenced, against overfitting."),
+    "learning_rate": _Number("Learning rate", float, "The size of a step, at its peak."),
+    "batch": _Number("Batch", int, "Tokens read in a step."),
+    "epochs": _Number("Epochs", float, "Read the corpus this many times, however long it takes."),
+    "seed": _Number("Seed", int, "With a number of epochs, the same seed gives the same model."),
+}
+_SWITCHES = {
+    "tied": ("Tied embeddings", "One vector for reading a token and for predicting it."),
+    "snapshots": ("Keep snapshots", "Earlier stages of the model, to go through in Read."),
+}
+_ACROSS = 4
+
+
+class Settings(QWidget):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._kind: Kind = "lstm"
+        self.numbers = {key: QLineEdit(placeholderText="Automatic") for key in _NUMBERS}
+        self.switches = {key: QCheckBox(title) for key, (title, _) in _SWITCHES.items()}
+        self.held_out = spin_box("Held out", 0, 50, round(100 * HELD_OUT), suffix="%")
+        self.pairs = QPlainTextEdit("\n".join(examples().pairs), tabChangesFocus=True)
+        self.pairs.setAccessibleName("Pinned pairs")
+        self.pairs.setFixedHeight(84)
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(8)
+        fields: list[tuple[str, str, QWidget]] = [
+            *((each.title, each.meaning, self.numbers[key]) for key, each in _NUMBERS.items()),
+            ("Held out", "Text to measure the model on. It is never trained on.", self.held_out),
+        ]
+        for number, (title, meaning, control) in enumerate(fields):
+            line, place = divmod(number, _ACROSS)
+            control.setAccessibleName(title)
+            control.setToolTip(tooltip(meaning))
+            grid.addWidget(label(title, "muted", tip=meaning), 2 * line, place)
+            grid.addWidget(control, 2 * line + 1, place)
+        for key, switch in self.switches.items():
+            switch.setChecked(True)
+            switch.setToolTip(tooltip(_SWITCHES[key][1]))
+        about = label(
+            "Pinned pairs, to follow as it learns: right sentence | wrong sentence", "muted"
+        )
+        self.setLayout(
+            column(grid, 4, row(*self.switches.values(), None, spacing=16), 4, about, self.pairs)
+        )
+        self.held_out.valueChanged.connect(self.changed)
+
+    def show_kind(self, kind: Kind) -> None:
+        self._kind = kind
+        for key, control in (self.numbers | self.switches | {"pairs": self.pairs}).items():
+            control.setEnabled(key in KINDS[kind].options)
+
+    def chosen(self) -> dict[str, Any]:
+        """Fields for a `Recipe`."""
+        values: dict[str, Any] = {key: each.isChecked() for key, each in self.switches.items()}
+        options = KINDS[self._kind].options
+        values |= {key: self._number(key) for key in _NUMBERS if key in options}
+        if "pairs" in options:
+            values["pairs"] = parse_pairs(self.pairs.toPlainText().split("\n"))
+        return {key: value for key, value in values.items() if key in options}
+
+    def _number(self, key: str) -> float | None:
+        text, (title, kind, _) = self.numbers[key].text().strip(), _NUMBERS[key]
+        mark = QLocale().groupSeparator() if kind is int else ","
+        try:
+            return kind(text.replace(mark, "" if kind is int else ".")) if text else None
+        except ValueError:
+            whole = "whole " if kind is int else ""
+            raise UserError(f'{title} must be a {whole}number, not "{text}".') from None

@@ -1,0 +1,121 @@
+"""The user's corpora, each kept once in `<home>/corpora`, under the hash of its text."""
+
+import hashlib
+import itertools
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import msgspec
+from send2trash import send2trash
+
+from desktop_lm import places
+from desktop_lm.errors import UserError
+from desktop_lm.jobs import Job
+from desktop_lm.library import shelf
+from desktop_lm.text import books
+from desktop_lm.text.documents import Document, documents
+from desktop_lm.text.segments import count_words
+from desktop_lm.text.tokens import Split
+
+FORMAT = 1
+LARGEST_CORPUS = 2_000_000_000  # bytes
+_FILE = "corpus.json"
+_ENDINGS = re.compile(r"\.\w+(\.(gz|bz2|xz))?$", re.IGNORECASE)
+_ID = 16  # digits of the hash
+_SLICE = 1_000_000  # characters encoded at a time
+
+
+class Corpus(msgspec.Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+    sha256: str = ""
+    """Of its documents in UTF-8, each followed by a zero byte."""
+    name: str
+    documents: tuple[str, ...] = ()
+    """Their names. The first is stored as 0.txt, in UTF-8, without markup or boilerplate."""
+    characters: int = 0
+    words: int = 0
+    source: str = ""
+    licence: str = ""
+    split: Split = "words"
+    """The way of tokenising that suits it."""
+
+    @property
+    def id(self) -> str:
+        return self.sha256[:_ID]
+
+    @property
+    def folder(self) -> Path:
+        return places.home() / "corpora" / self.id
+
+    def paragraphs(self, document: int) -> Iterator[books.Paragraph]:
+        with (self.folder / f"{document}.txt").open(encoding="utf-8", newline="\n") as file:
+            yield from books.paragraphs(line.removesuffix("\n") for line in file)
+
+
+def stored() -> list[Corpus]:
+    found = []
+    for path in (places.home() / "corpora").glob(f"*/{_FILE}"):
+        try:
+            found.append(msgspec.json.decode(path.read_bytes(), type=Corpus))
+        except msgspec.DecodeError:
+            continue  # adding its files again repairs it
+    return sorted(found, key=lambda corpus: corpus.name.casefold())
+
+
+def find(name: str) -> Corpus | None:
+    """By its name or its id."""
+    wanted = shelf.name_key(name)
+    return next((each for each in stored() if wanted in (each.id, shelf.name_key(each.name))), None)
+
+
+def add_files(paths: Sequence[Path], column: str | None, job: Job) -> Corpus:
+    """Files, folders and archives, as one corpus."""
+    name = paths[0].resolve().name
+    name = name if paths[0].is_dir() else _ENDINGS.sub("", name) or name
+    name += f" and {len(paths) - 1} more" if len(paths) > 1 else ""
+    found = (document for path in paths for document in documents(path, column, job))
+    return store(found, Corpus(name=name), ", ".join(path.name for path in paths))
+
+
+def store(texts: Iterable[Document], about: Corpus, origin: str) -> Corpus:
+    """A text that the library has already is not stored again."""
+    digest, names = hashlib.sha256(), list[str]()
+    characters = words = size = 0
+    with shelf.workshop() as folder:
+        for document in filter(lambda document: document.text, texts):
+            shelf.require_space(2 * len(document.text))
+            with (folder / f"{len(names)}.txt").open("wb") as file:
+                for start in range(0, len(document.text), _SLICE):
+                    part = document.text[start : start + _SLICE]
+                    digest.update(data := part.encode(errors="replace"))
+                    size, words = size + file.write(data), words + count_words(part)
+            digest.update(b"\0")
+            names.append(document.name)
+            characters += len(document.text)
+            if size > LARGEST_CORPUS:
+                raise UserError(f"{origin} is past the limit of {LARGEST_CORPUS / 1e9:g} GB.")
+        if not names:
+            raise UserError(f"There are no words in {origin}. Choose a file that has text in it.")
+        if known := find(digest.hexdigest()[:_ID]):
+            return known
+        numbered = (f"{about.name} ({n})" if n > 1 else about.name for n in itertools.count(1))
+        corpus = msgspec.structs.replace(
+            about,
+            sha256=digest.hexdigest(),
+            name=next(name for name in numbered if not find(name)),
+            documents=tuple(names),
+            characters=characters,
+            words=words,
+        )
+        (folder / _FILE).write_bytes(msgspec.json.encode(corpus))
+        corpus.folder.parent.mkdir(exist_ok=True)
+        if corpus.folder.exists():
+            send2trash(corpus.folder)
+        folder.rename(corpus.folder)
+        return corpus
+
+
+def delete(corpus: Corpus) -> None:
+    """To the system's trash. The models trained on it do not need it."""
+    send2trash(corpus.folder)

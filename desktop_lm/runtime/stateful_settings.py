@@ -1,0 +1,96 @@
+"""The shapes of the networks that sum up all they have read in a state of fixed size."""
+
+from pathlib import Path
+from typing import ClassVar
+
+import msgspec
+
+from desktop_lm.runtime.model import LanguageModel, Scope
+from desktop_lm.runtime.transformer_settings import Size
+from desktop_lm.text.tokens import Tokeniser
+
+
+class StatefulSettings(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind"):
+    title: ClassVar[str]
+
+    vocabulary: Size
+    width: Size
+    """Of a token's embedding."""
+    embedding_scale: float = 1.0
+    tied: bool = True
+    outputs: Size | None = None
+    """How many of the commonest tokens it predicts; None for all."""
+
+    @property
+    def state_width(self) -> int:
+        raise NotImplementedError
+
+    @property
+    def reach(self) -> int | None:
+        return None
+
+    def describe(self) -> dict[str, str]:
+        raise NotImplementedError
+
+    def open(self, name: str, tokeniser: Tokeniser, scope: Scope, folder: Path) -> LanguageModel:
+        from desktop_lm.runtime.stateful import StatefulModel  # onnxruntime is slow to load
+
+        return StatefulModel(name, tokeniser, scope, self, folder)
+
+
+class LogLinearSettings(StatefulSettings, frozen=True, kw_only=True, tag="log-linear"):
+    """Its state is the embeddings of the last `context` tokens."""
+
+    title: ClassVar[str] = "Log-linear"
+    context: Size
+
+    @property
+    def state_width(self) -> int:
+        return self.context * self.width
+
+    @property
+    def reach(self) -> int:
+        return self.context
+
+    def describe(self) -> dict[str, str]:
+        return {
+            "Type": self.title,
+            "Shape": f"embeddings of {self.width}",
+            "Context": f"{self.context} tokens",
+        }
+
+
+class FeedForwardSettings(LogLinearSettings, frozen=True, kw_only=True, tag="feed-forward"):
+    title: ClassVar[str] = "Feed-forward"
+    units: Size
+
+    def describe(self) -> dict[str, str]:
+        return super().describe() | {"Shape": f"{self.units} units, embeddings of {self.width}"}
+
+
+class RecurrentSettings(StatefulSettings, frozen=True, kw_only=True):
+    parts: ClassVar[int] = 1
+    """How many vectors a layer hands on from one token to the next."""
+    layers: Size
+    units: Size
+
+    @property
+    def state_width(self) -> int:
+        return self.layers * self.parts * self.units
+
+    def describe(self) -> dict[str, str]:
+        shape = f"{self.layers} × {self.units} units, embeddings of {self.width}"
+        return {"Type": self.title, "Shape": shape}
+
+
+class ElmanSettings(RecurrentSettings, frozen=True, tag="elman"):
+    title: ClassVar[str] = "Elman RNN"
+
+
+class GruSettings(RecurrentSettings, frozen=True, tag="gru"):
+    title: ClassVar[str] = "GRU"
+
+
+class LstmSettings(RecurrentSettings, frozen=True, tag="lstm"):
+    title: ClassVar[str] = "LSTM"
+    parts: ClassVar[int] = 2

@@ -1,0 +1,52 @@
+"""The documents in whatever the user brings: files, folders, archives and tables."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from desktop_lm.errors import UserError
+from desktop_lm.jobs import Job
+from desktop_lm.text.books import without_boilerplate
+from desktop_lm.text.compressed import plain_suffix, unpacked
+from desktop_lm.text.formats import READERS, read_words
+from desktop_lm.text.sheets import TABLES, read_sheet
+
+_DEEPEST = 2  # archives within archives
+_CLUTTER = (".", "~$", "__MACOSX")
+
+
+@dataclass(frozen=True)
+class Document:
+    name: str
+    text: str
+
+
+def documents(path: Path, column: str | None, job: Job, depth: int = 0) -> Iterator[Document]:
+    """Of a table, the text is under the heading `column`, or else under an obvious one."""
+    job.progress(f"Reading {path.name}")
+    if depth > _DEEPEST and path.suffix.lower() == ".zip":
+        raise UserError(f"{path.name} lies too deep in other archives. Unpack it first.")
+    with unpacked(path) as plain:
+        if plain.is_dir():
+            for file in _files_in(plain, column):
+                yield from documents(file, column, job, depth + 1)
+        elif plain.suffix.lower() in TABLES:
+            cells = read_sheet(plain, column).texts
+            yield Document(path.name, "\n".join(filter(None, map(str.strip, cells))))
+        else:
+            yield Document(path.name, without_boilerplate(read_words(plain))[0])
+
+
+def _files_in(folder: Path, column: str | None) -> list[Path]:
+    """A table beside texts is most often a list of them, so it counts only if a column is named."""
+    files = [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+        and not any(part.startswith(_CLUTTER) for part in path.relative_to(folder).parts)
+    ]
+    texts = [path for path in files if plain_suffix(path) in (*READERS, ".zip")]
+    tables = [path for path in files if plain_suffix(path) in TABLES]
+    if found := (texts + tables if column else texts or tables):
+        return found
+    raise UserError(f"{folder.name} has no texts ({', '.join(READERS)}) or tables in it.")

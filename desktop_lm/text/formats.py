@@ -1,0 +1,114 @@
+"""The words of a Markdown, Word, PDF or CoNLL-U file, without its markup.
+
+Each library is imported where it is used, since none is needed to open the window.
+"""
+
+import re
+import zipfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from desktop_lm.errors import UserError
+from desktop_lm.text.files import LARGEST_FILE, check_file_size, read_text
+
+_FRONT_MATTER = re.compile(r"\A---\n(?=\w[\w-]*:).*?\n---\n", re.DOTALL)
+_TEXT_COMMENT = re.compile(r"#\s*text\s*=(.*)")
+
+
+def read_markdown(path: Path, limit: int) -> str:
+    """Each word stays on the line that it has in the file."""
+    from markdown_it import MarkdownIt
+
+    source = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), read_text(path, limit))
+    lines: list[str] = []
+    for block in MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(source):
+        if block.type == "inline":
+            text = "".join(
+                "\n" if part.type.endswith("break") else part.content
+                for part in block.children or []
+                if part.type not in ("image", "html_inline")
+            )
+        elif block.type in ("fence", "code_block"):
+            text = "\n" * (block.type == "fence") + block.content.rstrip("\n")
+        else:
+            continue
+        first = block.map[0] if block.map else len(lines)
+        if first < len(lines):  # another cell of a table's row
+            lines[-1] += "\t" + text
+        else:
+            lines += [""] * (first - len(lines)) + text.split("\n")
+    return "\n".join(lines)
+
+
+def read_docx(path: Path, limit: int) -> str:
+    """The body and its tables, a paragraph a line, with tracked changes accepted."""
+    import docx
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            parts = [part for part in archive.infolist() if part.filename.endswith(".xml")]
+        check_file_size(path, sum(part.file_size for part in parts), limit)
+        body: Any = docx.Document(str(path)).element.body
+    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError) as error:
+        raise UserError(
+            f"{path.name} is not a readable Word file. If it has a password, save it without."
+        ) from error
+    runs = ".//w:r[not(ancestor::w:del or ancestor::w:moveFrom or ancestor::w:txbxContent)]"
+    paragraphs = body.xpath(".//w:p[not(ancestor::w:txbxContent)]")
+    return "\n".join("".join(run.text for run in each.xpath(runs)) for each in paragraphs)
+
+
+def read_pdf(path: Path, limit: int) -> str:
+    """Page by page, without page numbers, and with hyphenated words made whole."""
+    import pypdfium2
+
+    check_file_size(path, path.stat().st_size, limit)
+    try:
+        with pypdfium2.PdfDocument(path) as document:
+            pages = [page.get_textpage().get_text_bounded() for page in document]
+    except pypdfium2.PdfiumError as error:
+        raise UserError(f"{path.name} is not a readable PDF ({error})") from error
+    text = "\n".join(re.sub(r"\A\s*\d+\s*\n|\n\s*\d+\s*\Z", "", page).strip() for page in pages)
+    if not text.strip():
+        raise UserError(f"{path.name} has pictures of pages but no text. Run OCR on it first.")
+    return re.sub("[\x02\ufffe\r]", "", text)
+
+
+def read_conllu(path: Path, limit: int) -> str:
+    """A sentence a line, as it was written: "don't", and not "do" and "n't"."""
+    return "\n".join(_sentences(path.name, read_text(path, limit).split("\n")))
+
+
+def _sentences(name: str, lines: list[str]) -> Iterator[str]:
+    stated, built, covered = "", "", 0
+    for number, line in enumerate([*lines, ""], 1):
+        if not line.strip():
+            if built:
+                yield (stated or built).strip()
+            stated, built, covered = "", "", 0
+        elif line.startswith("#"):
+            stated = found[1] if (found := _TEXT_COMMENT.match(line)) else stated
+        else:
+            cells = line.split("\t") if "\t" in line else line.split()
+            if len(cells) < 2 or not re.fullmatch(r"\d+([-.]\d+)?", cells[0]):
+                raise UserError(f"Line {number} of {name} is not CoNLL-U: {line[:40]}")
+            # 3.1 is an empty node; 3-4 is one written word, whose parts follow it.
+            if "." not in cells[0] and (last := int(cells[0].rpartition("-")[2])) > covered:
+                built += cells[1] + ("" if "SpaceAfter=No" in cells[-1] else " ")
+                covered = last
+
+
+READERS: dict[str, Callable[[Path, int], str]] = {
+    ".txt": read_text,
+    ".md": read_markdown,
+    ".markdown": read_markdown,
+    ".docx": read_docx,
+    ".pdf": read_pdf,
+    ".conllu": read_conllu,
+}
+
+
+def read_words(path: Path, limit: int = LARGEST_FILE) -> str:
+    """A file with any other ending is taken as plain text."""
+    return READERS.get(path.suffix.lower(), read_text)(path, limit)

@@ -1,0 +1,43 @@
+"""The last stage of a run: its best model is measured, and put in a folder of its own."""
+
+from pathlib import Path
+
+import msgspec
+
+from desktop_lm.analysis.files import perplexity_of_text
+from desktop_lm.jobs import Job
+from desktop_lm.library.folder import open_model, seal
+from desktop_lm.library.manifest import Measurement, read_manifest
+from desktop_lm.library.shelf import require_space
+from desktop_lm.training import history
+from desktop_lm.training.plans import Plan
+from desktop_lm.training.runs import Run
+from desktop_lm.training.tokenising import corpus_named
+
+
+def finish(run: Run, target: Path, job: Job) -> None:
+    recipe, plan = run.recipe, run.read("plan", Plan)
+    require_space(sum(path.stat().st_size for path in run.folder.glob("models/**/*")))
+    run.assemble(target)
+    manifest, notes = read_manifest(target), []
+    if best := run.history.best:
+        (target / history.FILE).write_bytes(msgspec.json.encode(run.history))
+        if not best.step:
+            notes.append("Training did not improve on where it started, so that is what was kept.")
+    measurement = None
+    if text := (run.folder / "held-out.txt").read_bytes().decode():
+        name = corpus_named(recipe.valid).name if recipe.valid else "the held-out text"
+        if plan and len(text) > plan.measurable and not recipe.valid:
+            text = text[: text.rfind("\n", 0, plan.measurable) + 1 or plan.measurable]
+            name = f"the first {len(text):,} characters of {name}"
+        measuring = Job(lambda part: job.progress("Measuring", part.done, part.total))
+        totals = perplexity_of_text(open_model(target), text, measuring)
+        measurement = Measurement(
+            text=name,
+            perplexity_per_token=totals.perplexity_per_token,
+            unknown_rate=totals.unknown_rate,
+        )
+    seal(
+        target,
+        msgspec.structs.replace(manifest, held_out=measurement, notes=manifest.notes + notes),
+    )

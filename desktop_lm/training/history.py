@@ -1,0 +1,72 @@
+"""What was measured as a network trained. A finished model keeps it as training.json."""
+
+from pathlib import Path
+
+import msgspec
+
+from desktop_lm.text.tables import Columns
+
+FILE = "training.json"
+
+
+class Point(msgspec.Struct, frozen=True, kw_only=True):
+    step: int
+    tokens: int
+    seconds: float
+    progress: float
+    training: float
+    """Perplexity on a fixed sample of the training text, with no dropout."""
+    held_out: float | None
+    sample: str
+    preferences: dict[str, float | None] = {}
+    """For each pinned pair, by how many bits the first sentence is likelier; None if the model
+    lacks one of their words."""
+    is_snapshot: bool = False
+
+
+class History(msgspec.Struct, frozen=True, kw_only=True):
+    points: tuple[Point, ...] = ()
+    network: str = ""
+    computed_on: str = ""
+    measured_tokens: int = 0
+    """How many held-out tokens the curve and the baseline are measured on."""
+    baseline: float | None = None
+    baseline_name: str = ""
+    is_complete: bool = False
+
+    @property
+    def best(self) -> Point | None:
+        """By held-out perplexity or, with nothing held out, the latest."""
+        return min(reversed(self.points), key=lambda point: point.held_out or 0, default=None)
+
+    @property
+    def progress(self) -> float:
+        return self.points[-1].progress if self.points else 0.0
+
+    @property
+    def seconds(self) -> float:
+        return self.points[-1].seconds if self.points else 0.0
+
+    @property
+    def pairs(self) -> list[str]:
+        return list(self.points[-1].preferences) if self.points else []
+
+    def columns(self) -> Columns:
+        points = self.points
+        return {
+            "step": [point.step for point in points],
+            "tokens": [point.tokens for point in points],
+            "seconds": [point.seconds for point in points],
+            "training_perplexity": [point.training for point in points],
+            "held_out_perplexity": [point.held_out for point in points],
+            "baseline_perplexity": [self.baseline] * len(points),
+            **{pair: [point.preferences.get(pair) for point in points] for pair in self.pairs},
+            "sample": [point.sample for point in points],
+        }
+
+
+def history_of(model: Path) -> History | None:
+    try:
+        return msgspec.json.decode((model / FILE).read_bytes(), type=History)
+    except (OSError, msgspec.DecodeError):
+        return None

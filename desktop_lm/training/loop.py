@@ -1,0 +1,169 @@
+"""The one training loop: steps of learning, with pauses to measure the network and save it."""
+
+import math
+import shutil
+import time
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import torch
+
+from desktop_lm.errors import UserError
+from desktop_lm.jobs import Cancelled, Job
+from desktop_lm.library.manifest import Training
+from desktop_lm.text.vocabulary import UNKNOWN
+from desktop_lm.training import hardware, saving, schedule
+from desktop_lm.training.batches import Batches
+from desktop_lm.training.history import History
+from desktop_lm.training.learner import Learner
+from desktop_lm.training.monitor import Monitor
+from desktop_lm.training.networks.kinds import build, initialise
+from desktop_lm.training.plans import Plan, check_fit, make_plan
+from desktop_lm.training.prepare import Prepared
+from desktop_lm.training.runs import Run
+from desktop_lm.training.streams import Stream
+
+_REPORT_EVERY = 0.2  # seconds
+_SAVE_EVERY = 60
+
+
+def train(run: Run, began: float, job: Job) -> None:
+    """`began` is when the user pressed Train, by `time.time`."""
+    torch.set_flush_denormal(True)  # tiny gradients would slow a processor down many times
+    try:
+        Loop(run, job).run(began)
+    except RuntimeError as error:
+        if not isinstance(error, torch.OutOfMemoryError) and "memory" not in str(error):
+            raise
+        raise UserError(
+            "There is not enough memory for this network. Choose a smaller one or a smaller "
+            "batch, or close other programs."
+        ) from error
+
+
+class Loop:
+    def __init__(self, run: Run, job: Job) -> None:
+        self._run, self._job, self._recipe = run, job, run.recipe
+        recipe, prepared = self._recipe, run.read("prepared", Prepared)
+        assert prepared is not None
+        tokeniser, shares = prepared.tokeniser, prepared.corpus.shares
+        streams = [Stream.load(run.folder / f"training-{i}") for i in range(len(shares))]
+        self.plan = plan = run.read("plan", Plan) or make_plan(
+            recipe, tokeniser, sum(map(len, streams)), hardware.choose(recipe)
+        )
+        check_fit(plan)
+        run.write("plan", plan)
+        self._manifest = prepared.manifest(recipe, plan.settings)
+        self._batches = Batches(
+            streams, shares, (plan.lanes, plan.length, plan.legs), tokeniser.start, plan.seed
+        )
+        held_out = Stream.load(run.folder / "held-out")
+        self._monitor = Monitor(plan, streams, shares, held_out, tokeniser.start)
+        weighted = [
+            stream.counts(plan.settings.vocabulary) * (share * plan.corpus / len(stream))
+            for stream, share in zip(streams, shares, strict=True)
+        ]
+        counts = torch.tensor(np.sum(weighted, axis=0), dtype=torch.float32)
+        torch.manual_seed(plan.seed)
+        network, saved = build(plan.settings), saving.load_checkpoint(run)
+        counts[UNKNOWN] += counts[network.outputs :].sum()  # as targets, they are the unknown token
+        if not recipe.base:
+            initialise(network, counts)
+        elif not saved:
+            saving.read_weights(network, Path(recipe.base))
+        self._learner = Learner(network.to(plan.hardware.device), plan, counts)
+        self.step, self.seconds = saved[1:] if saved else (0, 0.0)
+        if saved:
+            self._learner.recall(saved[0])
+        self._history = run.history if run.history.points else self._new_history(prepared)
+
+    def run(self, began: float) -> None:
+        plan = self.plan
+        if not self._history.points:
+            self._measure()
+            self.plan = plan = schedule.less_preparation(plan, time.time() - began)
+            self._run.write("plan", plan)
+        else:
+            self._job.offer(lambda: self._history, urgent=True)
+        origin = time.monotonic() - self.seconds
+        reported = saved = self.seconds
+        try:
+            while (progress := schedule.progress(plan, self.step, self.seconds)) < 1:
+                pace, dropout = schedule.pace(progress, self.step), schedule.dropout(plan, progress)
+                loss = self._learner.step(self._batches.at(self.step), self.step, pace, dropout)
+                self.step, self.seconds = self.step + 1, time.monotonic() - origin
+                if self.step % 8 == 0:  # asking more often would keep a graphics card waiting
+                    self._check(float(loss))
+                if schedule.point_is_due(plan, self._history.points[-1].progress, self._progress):
+                    self._check(float(loss))
+                    self._measure()
+                    saved = self.seconds
+                elif self.seconds > saved + _SAVE_EVERY:
+                    self._save()
+                    saved = self.seconds
+                if self.seconds > reported + _REPORT_EVERY:
+                    reported = self.seconds
+                    left = schedule.time_left(self.seconds, self._progress)
+                    self._job.progress(f"Training, {left} left", self._progress, 1)
+        except Cancelled:
+            self._job = Job()
+            self._measure()
+            raise
+        self._measure()
+        self._run.write("history", msgspec.structs.replace(self._history, is_complete=True))
+
+    @property
+    def _progress(self) -> float:
+        return schedule.progress(self.plan, self.step, self.seconds)
+
+    def _new_history(self, prepared: Prepared) -> History:
+        places, facts = self._monitor.places, self.plan.settings.describe()
+        bits = np.load(self._run.folder / "baseline.npy")[places].mean() if len(places) else None
+        return History(
+            network=f"{facts['Type']}, {facts['Shape']}",
+            computed_on=self.plan.hardware.describe(),
+            measured_tokens=len(places),
+            baseline=None if bits is None else 2 ** float(bits),
+            baseline_name=prepared.baseline_name,
+        )
+
+    def _check(self, loss: float) -> None:
+        """Guessing blindly would cost the logarithm of the vocabulary."""
+        if not loss < 3 * math.log(self.plan.settings.vocabulary) + 10:
+            raise UserError(
+                f"Training diverged at step {self.step:,}: the loss blew up, as it does when the "
+                f"learning rate ({self.plan.rate:g}) is too high. Start again with a lower one."
+            )
+
+    def _save(self) -> None:
+        saving.save_checkpoint(self._run, self._learner.memory(), self.step, self.seconds)
+
+    def _measure(self) -> None:
+        """Add a point to the curves. Only the models that may yet be wanted stay on disk."""
+        run, plan, history = self._run, self.plan, self._history
+        if history.points and history.points[-1].step >= self.step:
+            return
+        training = Training(
+            steps=self.step,
+            tokens_read=self.step * plan.batch,
+            seconds=self.seconds,
+            computed_on=history.computed_on,
+            base=plan.base_name,
+        )
+        manifest = msgspec.structs.replace(self._manifest, training=training)
+        folder = saving.save_model(run, self.step, self._learner.network, manifest, self._job)
+        point = self._monitor.examine(
+            folder, run.recipe.pairs, self.step, self.seconds, self._progress
+        )
+        is_snapshot = schedule.snapshot_is_due(plan, history, point.progress)
+        point = msgspec.structs.replace(point, is_snapshot=is_snapshot)
+        self._history = msgspec.structs.replace(history, points=(*history.points, point))
+        self._save()
+        run.write("history", self._history)
+        # The best before this point may be being copied, for the user to look at.
+        kept = [each for each in self._history.points if each.is_snapshot]
+        kept += filter(None, [history.best, self._history.best])
+        for old in set(folder.parent.iterdir()) - {run.model_at(each.step) for each in kept}:
+            shutil.rmtree(old, ignore_errors=True)
+        self._job.offer(lambda: self._history, urgent=True)

@@ -1,0 +1,14 @@
+"""Refusing work that cannot fit, before the system has to kill it."""
+
+import psutil
+
+from desktop_lm.errors import UserError
+
+
+def require_memory(size: float, remedy: str) -> None:
+    free = psutil.virtual_memory().available
+    if size > free:
+        raise UserError(
+            f"This needs about {size / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB is free. "
+            f"{remedy} Closing other programs also helps."
+        )

@@ -1,0 +1,193 @@
+"""What a user asks for in a training run. Whatever is left as None is chosen for them."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from desktop_lm.errors import UserError
+from desktop_lm.text.tokens import BY_SENTENCE, Split
+
+Kind = Literal[
+    "lstm", "transformer", "gru", "elman", "feed-forward", "log-linear", "ngram", "fine-tune"
+]
+Pair = tuple[str, str]
+"""A sentence that a model should prefer, and one that it should not."""
+
+MINUTES = 1.0
+ORDER = 3
+HELD_OUT = 0.05
+MOST_PAIRS = 6
+
+
+class About(NamedTuple):
+    title: str
+    summary: str
+    options: tuple[str, ...]
+    """The fields of `Recipe` that mean something to it, besides those that every kind has."""
+
+
+_LEARNING = ("minutes", "epochs", "steps", "seed", "dropout", "learning_rate", "batch")
+_TRAINING = (*_LEARNING, "snapshots", "float16", "device", "bfloat16", "pairs")
+_NETWORK = (*_TRAINING, "width", "tied", "outputs")
+_RECURRENT = (*_NETWORK, "layers", "units")
+
+KINDS: dict[Kind, About] = {
+    "lstm": About("LSTM", "Recurrent, with a gated memory. The best in a few minutes.", _RECURRENT),
+    "transformer": About(
+        "Transformer",
+        "Attends to earlier words, as GPT does. It gains from more text and time.",
+        (*_RECURRENT, "context"),
+    ),
+    "gru": About("GRU", "Recurrent, with two gates where the LSTM has three.", _RECURRENT),
+    "elman": About("Elman RNN", "The simplest recurrent network. It soon forgets.", _RECURRENT),
+    "feed-forward": About(
+        "Feed-forward",
+        "Sees the last few words, through one hidden layer (Bengio et al. 2003).",
+        (*_NETWORK, "units", "context"),
+    ),
+    "log-linear": About(
+        "Log-linear",
+        "Each of the last few words votes alone, so it cannot learn combinations.",
+        (*_NETWORK, "context"),
+    ),
+    "ngram": About("N-gram", "Counts, with Kneser-Ney smoothing. Ready in seconds.", ("order",)),
+    "fine-tune": About(
+        "Fine-tune", "Goes on training a copy of a network in the library.", (*_TRAINING, "base")
+    ),
+}
+LIMITS: dict[str, tuple[float, float]] = {
+    "minutes": (0.01, 100_000),
+    "epochs": (0.001, 10_000),
+    "steps": (1, 10**9),
+    "seed": (0, 2**31 - 1),
+    "order": (1, 100),
+    "layers": (1, 48),
+    "width": (2, 4096),
+    "units": (1, 16_384),
+    "context": (1, 2048),
+    "outputs": (4, 10**7),
+    "dropout": (0, 0.9),
+    "learning_rate": (1e-9, 1000),
+    "batch": (16, 10**6),
+    "held_out": (0, 0.5),
+    "vocabulary": (1, 10**7),
+    "min_count": (1, 10**6),
+}
+
+
+class Tokenising(msgspec.Struct, frozen=True, kw_only=True):
+    split: Split = "words"
+    lowercase: bool = False
+    punctuation: bool = True
+    vocabulary: int | None = None
+    """Keep this many of the commonest tokens; or learn this many subwords."""
+    min_count: int | None = None
+    like: str = ""
+    """The folder of a model whose tokeniser and vocabulary to use, in place of all the above."""
+
+    def check(self) -> None:
+        _check_limits(self)
+        if self.like and self != Tokenising(like=self.like):
+            raise UserError("Another model's vocabulary comes with its own way of tokenising.")
+        if self.split == "bpe" and self.lowercase:
+            raise UserError(
+                "Subwords keep their case. Leave out lower-casing, or split into words."
+            )
+        if self.split == "bpe" and self.min_count:
+            raise UserError("Subwords have no rare words to drop. Give a vocabulary size instead.")
+        if self.split != "words" and not self.punctuation:
+            raise UserError("Punctuation can be dropped only when splitting into words.")
+
+
+class Recipe(msgspec.Struct, frozen=True, kw_only=True):
+    name: str
+    kind: Kind
+    corpora: tuple[str, ...]
+    """Names or ids in the library."""
+    weights: tuple[float, ...] = ()
+    """Each corpus's part in the mixture; by default, its size."""
+    tokenising: Tokenising = Tokenising()
+    valid: str = ""
+    """A corpus to measure on, in place of text held out from the others."""
+    held_out: float | None = None
+    source: str = ""
+    licence: str = ""
+
+    order: int | None = None
+    base: str = ""
+    """The folder of the model to fine-tune."""
+    minutes: float | None = None
+    epochs: float | None = None
+    steps: int | None = None
+    seed: int | None = None
+    layers: int | None = None
+    width: int | None = None
+    units: int | None = None
+    context: int | None = None
+    tied: bool = True
+    outputs: int | None = None
+    dropout: float | None = None
+    learning_rate: float | None = None
+    batch: int | None = None
+    """Tokens a step."""
+    snapshots: bool = True
+    float16: bool = False
+    """Store the weights in half the space."""
+    device: Literal["auto", "cpu"] = "auto"
+    bfloat16: bool = True
+    """Multiply in bfloat16 while training, if that is faster here."""
+    pairs: tuple[Pair, ...] = ()
+
+    @property
+    def share_held_out(self) -> float:
+        """An n-gram model has no use for held-out text, so it takes none unless asked."""
+        usual = 0 if self.kind == "ngram" else HELD_OUT
+        return 0 if self.valid else usual if self.held_out is None else self.held_out
+
+    def check(self) -> None:
+        about, plain = KINDS[self.kind], Recipe(name="", kind=self.kind, corpora=())
+        for option in sorted({each for kind in KINDS.values() for each in kind.options}):
+            if option not in about.options and getattr(self, option) != getattr(plain, option):
+                raise UserError(f"{self.kind} has no setting {option.replace('_', ' ')}.")
+        _check_limits(self)
+        self.tokenising.check()
+        if not self.corpora:
+            raise UserError("There is no text to train on. Add a file, or choose a corpus.")
+        if self.weights and (
+            len(self.weights) != len(self.corpora)
+            or not all(0 < weight < float("inf") for weight in self.weights)
+        ):
+            raise UserError(f"Give a weight above 0 for each of the {len(self.corpora)} corpora.")
+        if self.kind == "fine-tune" and not self.base:
+            raise UserError("Fine-tuning needs a model to start from (--base).")
+        if self.base and self.tokenising != Tokenising():
+            raise UserError("A fine-tuned model keeps the tokeniser that it has.")
+        if self.epochs and self.steps:
+            raise UserError("Give a number of epochs or of steps, not both.")
+        if self.valid and self.held_out:
+            raise UserError("Give a text to measure on or a share to hold out, not both.")
+        if self.outputs and self.tokenising.split not in BY_SENTENCE:
+            raise UserError("Only a model of words can have a smaller output vocabulary.")
+
+
+def parse_pairs(lines: Iterable[str]) -> tuple[Pair, ...]:
+    pairs = []
+    for line in filter(str.strip, lines):
+        parts = [part.strip() for part in line.replace("\t", "|").split("|")]
+        if len(parts) != 2 or not all(parts):
+            raise UserError(
+                f'Write a pair as "right sentence | wrong sentence", not "{line[:60]}".'
+            )
+        pairs.append((parts[0], parts[1]))
+    if len(pairs) > MOST_PAIRS:
+        raise UserError(f"Up to {MOST_PAIRS} pairs can be followed, not {len(pairs)}.")
+    return tuple(pairs)
+
+
+def _check_limits(settings: msgspec.Struct) -> None:
+    for name, (low, high) in LIMITS.items():
+        value = getattr(settings, name, None)
+        if value is not None and not low <= value <= high:
+            name = name.replace("_", " ")
+            raise UserError(f"The {name} must be from {low:,} to {high:,}, not {value:,}.")

@@ -1,0 +1,96 @@
+"""Training a model: what the window, the commands and scripts call.
+
+A run has three stages, each in a worker process of its own: prepare the text, train, and finish.
+Whichever is cut short is taken up again where it had got to.
+"""
+
+import random
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from desktop_lm.errors import UserError
+from desktop_lm.jobs import Job
+from desktop_lm.library import catalogue, corpora, shelf
+from desktop_lm.library.manifest import NetworkSettings, read_manifest
+from desktop_lm.training import runs
+from desktop_lm.training.recipe import Recipe
+from desktop_lm.training.runs import Run
+from desktop_lm.training.worker import run_in_worker
+
+
+def add_corpus(
+    source: str | Path | Sequence[Path], column: str | None = None, job: Job | None = None
+) -> corpora.Corpus:
+    """Files or folders, which are stored if they are new; or the name of a stored corpus."""
+    paths = [Path(source).expanduser()] if isinstance(source, str | Path) else list(source)
+    if isinstance(source, str) and not (source and paths[0].exists()):
+        item = catalogue.find(source)
+        if known := corpora.find(source) or (item and catalogue.corpus_of(item)):
+            return known
+        if item and item.is_text:
+            raise UserError(f"{item.name} is not in the library yet: desktop-lm add {item.id}")
+        raise UserError(f'There is no file, folder or corpus called "{source}".')
+    stored: corpora.Corpus = run_in_worker(
+        "desktop_lm.library.corpora:add_files", paths, column, job=job or Job()
+    )
+    return stored
+
+
+def train(recipe: Recipe, job: Job | None = None) -> shelf.Entry:
+    """Train a model and put it in the library. A run of this recipe that was cut short goes on."""
+    earlier = runs.named(recipe.name)
+    if earlier and earlier.recipe == _settled(recipe, earlier.recipe.seed):
+        return resume(earlier, job)
+    run = enrol(recipe)
+    try:
+        return resume(run, job)
+    except UserError:
+        if not ((best := run.history.best) and best.step):  # there is nothing to lose
+            run.discard()
+        raise
+
+
+def enrol(recipe: Recipe) -> Run:
+    """A run that has not started."""
+    recipe.check()
+    if runs.named(recipe.name):
+        raise UserError(
+            f'An unfinished run is called "{recipe.name}". Resume or discard it, or choose '
+            "another name."
+        )
+    if recipe.base and not isinstance(read_manifest(Path(recipe.base)).settings, NetworkSettings):
+        raise UserError("Only a network can be fine-tuned. Count the n-grams again instead.")
+    return Run.create(_settled(recipe, random.randrange(1_000_000)))
+
+
+def resume(run: Run, job: Job | None = None, *, stop_here: bool = False) -> shelf.Entry:
+    """Take a run to its end or, with `stop_here`, keep the best model that it has so far."""
+    job, began = job or Job(), time.time()
+    with run.claimed(), shelf.workshop() as folder:
+        if not stop_here and not (run.folder / "prepared.json").exists():
+            run_in_worker("desktop_lm.training.prepare:prepare", run, job=job)
+        if not stop_here and run.recipe.kind != "ngram" and not run.history.is_complete:
+            job.progress("Starting")
+            run_in_worker("desktop_lm.training.loop:train", run, began, job=job)
+        run_in_worker("desktop_lm.training.finish:finish", run, folder, job=job)
+        entry = shelf.publish(folder)
+    run.discard()
+    return entry
+
+
+def _settled(recipe: Recipe, seed: int | None) -> Recipe:
+    """With a tidy name and the seed that will be used.
+
+    Where a model is trained further on its own corpus, only the text that it has never read can be
+    held out.
+    """
+    seed = seed if recipe.seed is None and recipe.kind != "ngram" else recipe.seed
+    held_out, before = recipe.held_out, recipe.base and read_manifest(Path(recipe.base)).corpus
+    ids = {corpus.id for corpus in map(corpora.find, recipe.corpora) if corpus}
+    if before and ids & set(before.corpora) and not recipe.valid:
+        held_out = min(recipe.share_held_out, before.held_out)
+    name = shelf.check_name(recipe.name)
+    return msgspec.structs.replace(recipe, name=name, seed=seed, held_out=held_out)

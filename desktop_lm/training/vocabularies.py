@@ -1,0 +1,30 @@
+"""How large a vocabulary to keep."""
+
+import numpy as np
+
+from desktop_lm.arrays import Ints
+from desktop_lm.text.vocabulary import RESERVED, UNKNOWN
+from desktop_lm.training.recipe import Recipe
+
+MOST_WORDS = 50_000
+MOST_SUBWORDS = 8_000
+_SMALL = 20_000  # tokens
+
+
+def words_to_keep(recipe: Recipe, counts: Ints) -> int:
+    """The size of the vocabulary, given the counts by id: the reserved tokens, then by rank.
+
+    A network learns what to expect of unknown words from the words that it is not given, so by
+    default those seen once are dropped. Not so if the corpus has its own <unk>, or few words.
+    """
+    most, fewest = recipe.tokenising.vocabulary, recipe.tokenising.min_count
+    if not most and not fewest and recipe.kind != "ngram" and not counts[UNKNOWN]:
+        most, fewest = MOST_WORDS, 2 if counts.sum() > _SMALL else 1
+    common = int(np.count_nonzero(counts[len(RESERVED) :] >= (fewest or 1)))
+    return len(RESERVED) + min(common, most or common)
+
+
+def subwords_to_learn(recipe: Recipe, characters: int) -> int:
+    """A network needs to meet each subword often, so a small corpus gets fewer."""
+    usual = MOST_SUBWORDS if recipe.kind == "ngram" else min(500 + characters // 400, MOST_SUBWORDS)
+    return recipe.tokenising.vocabulary or usual
