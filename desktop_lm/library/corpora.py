@@ -57,9 +57,10 @@ def stored() -> list[Corpus]:
     found = []
     for path in (places.home() / "corpora").glob(f"*/{_FILE}"):
         try:
-            found.append(msgspec.json.decode(path.read_bytes(), type=Corpus))
+            corpus = msgspec.json.decode(path.read_bytes(), type=Corpus)
         except msgspec.DecodeError:
             continue  # adding its files again repairs it
+        found += [corpus] if corpus.folder == path.parent else []
     return sorted(found, key=lambda corpus: corpus.name.casefold())
 
 

@@ -18,7 +18,8 @@ from desktop_lm.training.plans import Plan
 from desktop_lm.training.recipe import Pair
 from desktop_lm.training.streams import Stream
 
-_LONGEST = 256
+_LONGEST = 128
+"""Tokens in a passage. Many short ones stand for a text better than a few long ones."""
 
 
 class Monitor:

@@ -105,7 +105,8 @@ def make_plan(recipe: Recipe, tokeniser: TokeniserSettings, corpus: int, on: Har
     work = readable(settings) * shapes.cost(settings)
     size, reading = shapes.parameters(settings), shapes.reading_cost(settings)
     seconds = 60 * minutes if minutes else work / 3e11
-    points = 5 if size > _LARGE and seconds < 600 else round(min(max(seconds / 6, 14), 150))
+    points = 5 if size > _LARGE and seconds < 600 else round(min(max(seconds / 4, 10), 150))
+    pause = max(0.04 * seconds / points, 0.15)  # seconds to measure a point in
     return Plan(
         settings=settings,
         hardware=on,
@@ -122,7 +123,7 @@ def make_plan(recipe: Recipe, tokeniser: TokeniserSettings, corpus: int, on: Har
         decay=0.01 if is_imported else decay,
         dropout=dropout if recipe.dropout is None else recipe.dropout,
         points=points,
-        measured=round(min(max(0.04 * seconds * _MEASURING_SPEED / reading / points, 1e3), 3e4)),
+        measured=round(min(max(pause * _MEASURING_SPEED / reading, 1_000), 30_000)),
         measurable=round(4 * max(seconds / 10, 20) * _MEASURING_SPEED / reading),
         snapshots=min(_SNAPSHOT_BYTES // (4 * size), 5) if recipe.snapshots else 0,
     )

@@ -38,8 +38,7 @@ _LADDERS = {
     "transformer": [
         (2, 64, 192),
         (2, 128, 384),
-        (3, 128, 384),
-        (4, 192, 576),
+        (3, 192, 576),
         (4, 256, 768),
         (6, 384, 1152),
         (8, 512, 1536),
@@ -66,7 +65,7 @@ def choose(
     ladder = [
         _settings(recipe, tokeniser, *rung) for rung in _LADDERS.get(family, _LADDERS["window"])
     ]
-    tokens_a_weight = 8 if recipe.kind == "transformer" else 3
+    tokens_a_weight = 5 if recipe.kind == "transformer" else 3
     fitting = [
         settings
         for settings in ladder
@@ -99,7 +98,7 @@ def _settings(
         return stateful.FeedForwardSettings(context=context, units=units, **common)
     heads = max(width // _HEAD_WIDTH, 2)
     return TransformerSettings(
-        context=1 + (recipe.context or (128 if letters or layers > 3 else 64)),
+        context=1 + (recipe.context or (128 if letters or layers > 2 else 64)),
         layers=layers,
         heads=heads,
         key_value_heads=heads,
