@@ -86,8 +86,10 @@ class CurvePlot(Canvas):
         across = [(x, _short(x)) for x, _ in round_ticks(0, chart.x_end) if x <= chart.x_end]
         self.getAxis("bottom").setTicks([across])
         marks: list[Any] = []
-        if self._selected >= 0:
-            pen = pyqtgraph.mkPen(self.colours.faint)
+        pen = pyqtgraph.mkPen(self.colours.faint)
+        if not chart.logarithmic:
+            marks.append(pyqtgraph.PlotCurveItem([0, chart.x_end], [0, 0], pen=pen))
+        if 0 <= self._selected < len(chart.x) - 1:
             marks.append(
                 pyqtgraph.PlotCurveItem([chart.x[self._selected]] * 2, [low, high], pen=pen)
             )

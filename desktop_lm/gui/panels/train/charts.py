@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from desktop_lm.arrays import count_leading
 from desktop_lm.gui.widgets.curves import Curve, Curves
 from desktop_lm.training.history import History
 
@@ -18,11 +19,28 @@ def perplexity(history: History, *, is_over: bool) -> Curves:
 
 def preferences(history: History, *, is_over: bool) -> Curves | None:
     curves = [
-        Curve(pair, np.array([each.preferences.get(pair) for each in history.points], float), style)
+        Curve(
+            _contrast(pair),
+            np.array([each.preferences.get(pair) for each in history.points], float),
+            style,
+        )
         for style, pair in enumerate(history.pairs)
     ]
     curves = [curve for curve in curves if np.isfinite(curve.values).any()]
     return _over_time("Preference (bits)", history, curves, is_over) if curves else None
+
+
+def _contrast(pair: str) -> str:
+    """Where the sentences differ, with the word before: "man are/is"."""
+    first, second = (text.split() for text in pair.split(" | "))
+    start = _shared(first, second)
+    end = _shared(first[start:][::-1], second[start:][::-1])
+    parts = (" ".join(words[start : len(words) - end]) or "∅" for words in (first, second))
+    return " ".join([*first[:start][-1:], "/".join(parts)])
+
+
+def _shared(first: list[str], second: list[str]) -> int:
+    return count_leading(np.array([a == b for a, b in zip(first, second, strict=False)], bool))
 
 
 def _over_time(

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from desktop_lm.errors import UserError
 from desktop_lm.gui.panels.train import charts
-from desktop_lm.gui.widgets.controls import ElidedLabel, button, column, row
+from desktop_lm.gui.widgets.controls import ElidedLabel, button, column, row, tooltip
 from desktop_lm.gui.widgets.curves import CurvePlot
 from desktop_lm.training.history import History
 from desktop_lm.training.recipe import Pair, parse_pairs
@@ -35,6 +35,7 @@ class PairsView(QWidget):
     def show_history(self, history: History, index: int, *, is_over: bool) -> None:
         chart = charts.preferences(history, is_over=is_over)
         self.plot.show_chart(chart, index, message="No pair has been measured.")
+        self.plot.setToolTip(tooltip("\n".join(history.pairs)))
         latest = history.points[-1].preferences if history.points else {}
         unknown = ", ".join(f"“{pair}”" for pair, bits in latest.items() if bits is None)
         self.remark.setText(

@@ -99,10 +99,12 @@ class Preview(QFrame):
 
     def _draw(self) -> None:
         survey, recipe = self.survey, self._recipe
-        self.next_button.setEnabled(survey is not None)
+        self.next_button.setEnabled(bool(survey and len(survey.passages) > 1))
         for shown in self.rows:
             shown.setEnabled(survey is not None)  # the last preview stays, greyed, until the next
         if not (recipe and recipe.corpora):
+            for shown in self.rows:
+                shown.clear()
             self.summary.setText("Tick a text, to see how it is cut into tokens.")
             return
         if not survey:
@@ -117,7 +119,7 @@ class Preview(QFrame):
         ]
         texts = (html.escape(passage.text.replace("\n", " ")), _GAP.join(tokens), _GAP.join(seen))
         for shown, text in zip(self.rows, texts, strict=True):
-            shown.setText(text)
+            shown.setText(f'<div style="line-height: 112%">{text}</div>')
         summary = (
             f"A vocabulary of {size:,} covers {survey.coverage(survey.counts, size):.1%} of the "
             f"{survey.tokens(survey.counts):,} tokens to train on"

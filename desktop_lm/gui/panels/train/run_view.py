@@ -3,17 +3,17 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QMessageBox, QProgressBar, QStackedWidget, QWidget
 
-from desktop_lm.gui import theme
 from desktop_lm.gui.exports import Export, FigureExport, TableExport
 from desktop_lm.gui.panels.train import charts
 from desktop_lm.gui.panels.train.pairs import PairsView
+from desktop_lm.gui.panels.train.samples import Samples
 from desktop_lm.gui.plot_figure import plot_figure
 from desktop_lm.gui.runner import Runner
 from desktop_lm.gui.training_queue import TrainingQueue
-from desktop_lm.gui.widgets.controls import ElidedLabel, button, column, label, row, tab_bar
+from desktop_lm.gui.widgets.controls import ElidedLabel, button, column, row, tab_bar
 from desktop_lm.gui.widgets.curves import CurvePlot
 from desktop_lm.gui.widgets.facts import Fact, Facts
 from desktop_lm.gui.widgets.notice import Notice
@@ -47,12 +47,9 @@ class RunView(QWidget):
         self.name, self.status, self.notice = ElidedLabel("title"), ElidedLabel("muted"), Notice()
         self.bar, self.facts = QProgressBar(textVisible=False, maximum=1000), Facts()
         self.curves, self.pairs = CurvePlot(), PairsView()
-        self.sample, self._written_after = label(wrap=True), label(role="muted")
-        self.sample.setFont(theme.reading_font(16))
-        self.sample.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.sample.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.samples = Samples()
         self.views, lower = tab_bar(["What it writes", "Pinned pairs"], "views"), QStackedWidget()
-        lower.addWidget(self.sample)
+        lower.addWidget(self.samples)
         lower.addWidget(self.pairs)
         lower.setFixedHeight(230)
 
@@ -74,7 +71,7 @@ class RunView(QWidget):
             row(*self.buttons.values(), None),
             self.notice,
             self.curves,
-            row(self.views, None, self._written_after),
+            row(self.views, None),
             lower,
             spacing=10,
             margins=(24, 14, 24, 10),
@@ -82,7 +79,6 @@ class RunView(QWidget):
         layout.setStretch(4, 1)
         self.setLayout(layout)
         self.views.currentChanged.connect(lower.setCurrentIndex)
-        self.views.currentChanged.connect(self._draw)
         self.pairs.pinned.connect(self._pin)
         for plot in (self.curves, self.pairs.plot):
             plot.picked.connect(self._pick)
@@ -115,9 +111,15 @@ class RunView(QWidget):
             f"{self.name.text()} · {history.network} · perplexity per token, in float32, on fixed "
             f"samples of the text ({history.measured_tokens:,} tokens held out)"
         )
-        for title, plot in (("Learning curve", self.curves), ("Pinned pairs", self.pairs.plot)):
+        captions = {
+            "Learning curve": notes,
+            "Pinned pairs": "\n".join([self.name.text(), *history.pairs]),
+        }
+        for (title, caption), plot in zip(
+            captions.items(), (self.curves, self.pairs.plot), strict=True
+        ):
             if plot.chart:
-                found.append(FigureExport(title, partial(plot_figure, plot), notes))
+                found.append(FigureExport(title, partial(plot_figure, plot), caption))
         table = TableExport("Learning curve", lambda: [history.columns()], notes)
         return [*found, table] if found else []
 
@@ -170,11 +172,8 @@ class RunView(QWidget):
         absent = "Counting has no learning curve." if is_over else "The curves appear here."
         chart = charts.perplexity(history, is_over=is_over) if point else None
         self.curves.show_chart(chart, index, message=absent)
-        if self.views.currentIndex() == PAIRS or self.pairs.plot.chart:
-            self.pairs.show_history(history, index, is_over=is_over)
-        self.sample.setText("\n".join(point.sample.split("\n")[:9]) if point else "")
-        after = f"After {point.tokens:,} tokens. Click the curve to go back." if point else ""
-        self._written_after.setText(after)
+        self.pairs.show_history(history, index, is_over=is_over)
+        self.samples.show_points(history.points[: index + 1])
         self.facts.show_facts(_facts(history))
 
     def _discard(self, run: Run) -> None:
