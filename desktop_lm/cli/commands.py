@@ -15,11 +15,15 @@ from desktop_lm.analysis.files import By, Request, perplexity_of_file, score_fil
 from desktop_lm.analysis.reports import totals_columns
 from desktop_lm.analysis.sampling import Sampling, new_seed
 from desktop_lm.analysis.sheets import score_sheet
+from desktop_lm.analysis.vectors.neighbours import Method
+from desktop_lm.analysis.vectors.quality import COMMONEST, run_test
+from desktop_lm.analysis.vectors.queries import ask
 from desktop_lm.cli import listings, training
 from desktop_lm.cli.terminal import check_output, deliver, notice, progress_bar
 from desktop_lm.errors import UserError, explain
 from desktop_lm.library import catalogue, shelf
 from desktop_lm.library.export import export_model
+from desktop_lm.library.spaces import Table, open_space
 from desktop_lm.text.sheets import TABLES, read_sheet
 from desktop_lm.training.add import add
 
@@ -28,6 +32,7 @@ app.command()(training.train)
 app.command()(training.resume)
 
 Model = Annotated[str, typer.Argument(help="A name in the library, or a model folder.")]
+Embeddings = Annotated[Table, typer.Option(help="Which embeddings, of a network that has two.")]
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="A .tsv, .csv or .xlsx file.")]
 
 
@@ -54,7 +59,7 @@ def list_library(
 @app.command("add")
 def add_source(
     source: Annotated[
-        str, typer.Argument(help="A hub id, a checkpoint folder, an archive or a catalogue entry.")
+        str, typer.Argument(help="A hub id, checkpoint, archive, vector file or catalogue entry.")
     ],
     name: Annotated[str | None, typer.Option(help="What to call a model in the library.")] = None,
     offline: Annotated[
@@ -147,10 +152,39 @@ def generate(
 
 
 @app.command()
-def export(model: Model, file: Path) -> None:
-    """Save a model as an archive (.dlm), or an n-gram model as ARPA (.arpa)."""
+def vectors(
+    model: Model,
+    query: Annotated[str | None, typer.Argument(help='Such as "king - man + woman".')] = None,
+    test: Annotated[str | None, typer.Option(help="A file of analogies or ratings.")] = None,
+    top: Annotated[int, typer.Option(min=1, help="How many words to give.")] = 10,
+    method: Annotated[Method, typer.Option(case_sensitive=False)] = "3CosAdd",
+    commonest: Annotated[int, typer.Option(min=1, help="The words that a test uses.")] = COMMONEST,
+    table: Embeddings = "input",
+    output: Output = None,
+) -> None:
+    """Find neighbours, solve analogies, compare words, or test a model's vectors."""
+    if (query is None) == (test is None):
+        raise UserError("Give either a query or --test FILE.")
+    path = catalogue.test_file(test) if test is not None else None
+    check_output(output, path)
+    space = open_space(shelf.find(model), table)
+    if path:
+        with progress_bar() as job:
+            report = run_test(space, path, job, method, commonest)
+        deliver([report.columns], output, report.conventions)
+    else:
+        answer = ask(space, query or "", method, top)
+        measure = method if answer.kind == "sum" else "cosine"
+        deliver(
+            [answer.columns()], output, f"{space.name} · {measure} · {answer.remark()}".strip(" ·")
+        )
+
+
+@app.command()
+def export(model: Model, file: Path, table: Embeddings = "input") -> None:
+    """Save an archive (.dlm), n-grams as ARPA (.arpa), or vectors (.txt, .vec, .bin, .tsv)."""
     with progress_bar() as job:
-        export_model(shelf.find(model).folder, file, job)
+        export_model(shelf.find(model).folder, file, job, table)
 
 
 def run(arguments: list[str] | None = None) -> int:

@@ -72,6 +72,16 @@ def find(name: str) -> Item | None:
     return next(named, None)
 
 
+def test_file(name: str) -> Path:
+    """A file, or that of a test in the catalogue."""
+    item = None if Path(name).exists() else find(name)
+    if not item or item.kind != "test":
+        return Path(name)
+    if not item.folder.exists():
+        raise UserError(f"{item.name} is not in the library yet: desktop-lm add {item.id}")
+    return item.folder / item.files[0].name
+
+
 def made_of(names: Sequence[str]) -> Item | None:
     """The item that has just these files, as a model's manifest lists them."""
     return next((each for each in items() if [f.name for f in each.files] == list(names)), None)

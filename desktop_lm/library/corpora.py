@@ -2,7 +2,6 @@
 
 import hashlib
 import itertools
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 from desktop_lm.library import shelf
 from desktop_lm.text import books
+from desktop_lm.text.compressed import plain_stem
 from desktop_lm.text.documents import Document, documents
 from desktop_lm.text.segments import count_words
 from desktop_lm.text.tokens import Split
@@ -21,7 +21,6 @@ from desktop_lm.text.tokens import Split
 FORMAT = 1
 LARGEST_CORPUS = 2_000_000_000  # bytes
 _FILE = "corpus.json"
-_ENDINGS = re.compile(r"\.\w+(\.(gz|bz2|xz))?$", re.IGNORECASE)
 _ID = 16  # digits of the hash
 _SLICE = 1_000_000  # characters encoded at a time
 
@@ -73,7 +72,7 @@ def find(name: str) -> Corpus | None:
 def add_files(paths: Sequence[Path], column: str | None, job: Job) -> Corpus:
     """Files, folders and archives, as one corpus."""
     name = paths[0].resolve().name
-    name = name if paths[0].is_dir() else _ENDINGS.sub("", name) or name
+    name = name if paths[0].is_dir() else plain_stem(Path(name))
     name += f" and {len(paths) - 1} more" if len(paths) > 1 else ""
     found = (document for path in paths for document in documents(path, column, job))
     return store(found, Corpus(name=name), ", ".join(path.name for path in paths))

@@ -7,16 +7,22 @@ from desktop_lm.jobs import Job
 from desktop_lm.library import archive
 from desktop_lm.library.arpa import write_arpa
 from desktop_lm.library.folder import open_model
+from desktop_lm.library.shelf import Entry
+from desktop_lm.library.spaces import Table, open_space
+from desktop_lm.library.vector_files import writing
 
 
-def export_model(folder: Path, path: Path, job: Job) -> None:
+def export_model(folder: Path, path: Path, job: Job, table: Table = "input") -> None:
     ending = path.suffix.lower()
     if ending in (archive.SUFFIX, ".zip"):
         archive.write_archive(folder, path, job)
     elif ending in (".arpa", ".lm"):
         write_arpa(open_model(folder), path, job)
+    elif ending in writing.ENDINGS:
+        writing.write_space(open_space(Entry.at(folder), table), path, job)
     else:
         raise UserError(
             f"Cannot tell the format from the name {path.name}. "
-            f"End it in {archive.SUFFIX} for a model archive, or .arpa for an n-gram model."
+            f"End it in {archive.SUFFIX} for a model archive, .arpa for an n-gram model, or "
+            f"{', '.join(writing.ENDINGS)} for vectors."
         )

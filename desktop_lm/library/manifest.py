@@ -17,6 +17,7 @@ from desktop_lm.runtime.stateful_settings import (
     LstmSettings,
 )
 from desktop_lm.runtime.transformer_settings import TransformerSettings
+from desktop_lm.runtime.vectors.settings import VectorSettings
 from desktop_lm.text.tokens import Split
 
 FORMAT = 2
@@ -30,7 +31,7 @@ NetworkSettings = (
     | LstmSettings
     | TransformerSettings
 )
-Settings = NgramSettings | NetworkSettings
+Settings = NgramSettings | NetworkSettings | VectorSettings
 """Every kind of model. Each can `describe` itself and `open` its folder."""
 
 
@@ -101,6 +102,11 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
         return str(self.settings.__struct_config__.tag)
 
     @property
+    def predicts(self) -> bool:
+        """Whether it is a language model."""
+        return not isinstance(self.settings, VectorSettings)
+
+    @property
     def size(self) -> int:
         return sum(file.size for file in self.files.values())
 
@@ -116,8 +122,9 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
             case += f"; it predicts the commonest {outputs:,}"
         facts = self.settings.describe() | {
             "Vocabulary": f"{self.tokeniser.size:,} {self.units}{case}",
-            "Reads": "each sentence afresh" if self.scope == "sentences" else "running text",
         }
+        if self.predicts:
+            facts["Reads"] = "each sentence afresh" if self.scope == "sentences" else "running text"
         if corpus := self.corpus:
             more = f" and {len(corpus.files) - 6:,} more" if len(corpus.files) > 6 else ""
             files = ", ".join(corpus.files[:6]) + more

@@ -20,9 +20,16 @@ class StoredTensor:
     half: bool
     """Stored in float16, and not float32."""
 
+    def mapped(self) -> Floats:
+        return np.memmap(self.path, self.precision, "r", self.offset, tuple(self.shape))
+
+    @property
+    def precision(self) -> str:
+        return "<f2" if self.half else "<f4"
+
     def rows(self, indices: Sequence[int]) -> Floats:
         """Read, not mapped: scattered rows would soon page in the whole embedding matrix."""
-        rows = np.empty((len(indices), self.shape[1]), "<f2" if self.half else "<f4")
+        rows = np.empty((len(indices), self.shape[1]), self.precision)
         with self.path.open("rb", buffering=0) as file:
             for index, row in zip(indices, rows, strict=True):
                 file.seek(self.offset + index * row.nbytes)

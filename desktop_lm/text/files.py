@@ -17,18 +17,22 @@ def check_file_size(path: Path, size: int, limit: int) -> None:
         )
 
 
-def read_text(path: Path, limit: int = LARGEST_FILE) -> str:
-    """The text of a file in any common encoding, with every line ending in a line feed."""
+def encoding_of(data: bytes) -> str | None:
     import chardet  # slow to load, and not needed to open the window
 
+    guess = chardet.detect(
+        data, max_bytes=len(data) + 1, prefer_superset=True, no_match_encoding=None
+    )
+    return guess["encoding"]
+
+
+def read_text(path: Path, limit: int = LARGEST_FILE) -> str:
+    """The text of a file in any common encoding, with every line ending in a line feed."""
     if path.is_dir():
         raise UserError(f"{path} is a folder. Choose a text file.")
     check_file_size(path, path.stat().st_size, limit)
     data = path.read_bytes()
-    guess = chardet.detect(
-        data, max_bytes=len(data) + 1, prefer_superset=True, no_match_encoding=None
-    )
-    encoding = guess["encoding"]
+    encoding = encoding_of(data)
     if encoding is None:
         raise UserError(f"{path.name} is not plain text. Save it as a .txt file first.")
     return re.sub("\r\n?", "\n", data.decode(encoding).removeprefix("\ufeff"))

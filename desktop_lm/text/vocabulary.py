@@ -18,7 +18,7 @@ RESERVED = ("<unk>", "<s>", "</s>")
 UNKNOWN, START, END = range(3)
 
 LINE_BREAK = re.compile("\n")
-_FILE = "vocabulary.json"
+FILE = "vocabulary.json"
 _JOINERS = ("-", "—", "/")
 _ROW = struct.Struct("3i")  # id, start, end
 
@@ -47,11 +47,11 @@ class VocabularyTokeniser:
     def load(
         folder: Path, split: Split, lowercase: bool, punctuation: bool
     ) -> "VocabularyTokeniser":
-        vocabulary = msgspec.json.decode((folder / _FILE).read_bytes(), type=list[str])
+        vocabulary = msgspec.json.decode((folder / FILE).read_bytes(), type=list[str])
         return VocabularyTokeniser(vocabulary, split, lowercase, punctuation)
 
     def save(self, folder: Path) -> None:
-        (folder / _FILE).write_bytes(msgspec.json.encode(self.vocabulary))
+        (folder / FILE).write_bytes(msgspec.json.encode(self.vocabulary))
 
     def encode(self, text: str) -> Tokens:
         if self.split == "chars":

@@ -9,14 +9,17 @@ from desktop_lm.jobs import Job
 from desktop_lm.library import archive, shelf
 from desktop_lm.library.manifest import FILE
 from desktop_lm.library.suggestions import suggestions
+from desktop_lm.library.vector_files.importing import has_vectors
 from desktop_lm.training.worker import run_in_worker
 
 _HUB_ID = re.compile(r"(?:https?://(?:huggingface|hf)\.co/)?(\w[\w.-]*/\w[\w.-]*)(?:/|/tree/main)?")
-_FILE_ENDING = re.compile(r"\.(dlm|zip|txt|json|safetensors|bin|arpa|gz|csv|tsv)$", re.IGNORECASE)
+_FILE_ENDING = re.compile(
+    r"\.(dlm|zip|txt|json|safetensors|bin|vec|arpa|gz|xz|bz2|csv|tsv)$", re.IGNORECASE
+)
 
 
 def add(source: str | Path, name: str | None = None, job: Job | None = None) -> shelf.Entry:
-    """Add a model archive, a model folder, a checkpoint folder, or a checkpoint on the hub."""
+    """Add a model archive, a model folder, a file of vectors, or a checkpoint here or on the hub."""
     job = job or Job()
     if name is not None:
         name = shelf.check_name(name)
@@ -38,14 +41,17 @@ def add(source: str | Path, name: str | None = None, job: Job | None = None) -> 
             run_in_worker(
                 "desktop_lm.training.checkpoints.convert:convert", path.resolve(), target, job=job
             )
+        elif path.suffix.lower() != archive.SUFFIX and has_vectors(path):
+            function = "desktop_lm.library.vector_files.importing:import_vectors"
+            run_in_worker(function, path, target, job=job)
         elif zipfile.is_zipfile(path):
             archive.unpack_archive(path, target, job)
         elif path.suffix.lower() == archive.SUFFIX:
             raise UserError(f"{path.name} is damaged or cut short. Get a fresh copy.")
         else:
             raise UserError(
-                f"{path.name or path} is not a model. Choose a {archive.SUFFIX} archive, or a "
-                "checkpoint folder that has config.json."
+                f"{path.name or path} is not a model. Choose a {archive.SUFFIX} archive, a "
+                "checkpoint folder that has config.json, or a file of word vectors."
             )
         job.check()
         return shelf.publish(target, name)
@@ -53,6 +59,8 @@ def add(source: str | Path, name: str | None = None, job: Job | None = None) -> 
 
 def looks_like_a_model(path: Path, *, among_texts: bool = False) -> bool:
     """Whether a dropped file is a model. Where texts are expected, folders and zips hold those."""
+    if not among_texts and has_vectors(path):
+        return True
     holds_files = path.is_dir() or path.suffix.lower() == ".zip"
     return (
         (holds_files and not among_texts) or path.suffix.lower() == archive.SUFFIX or _is_part(path)

@@ -1,0 +1,123 @@
+"""Flat pictures of a space. They show where words lie; no similarity is ever read off them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from desktop_lm.analysis.vectors.queries import Answer
+from desktop_lm.arrays import Floats, Ints
+from desktop_lm.runtime.vectors.space import Space, Word, unit
+from desktop_lm.text.tables import Columns
+
+_FITTED_ON = 10_000
+"""Components and clusters are those of the commonest words. The rest are then placed by them."""
+
+
+@dataclass(frozen=True, eq=False)
+class WordMap:
+    words: Sequence[str]
+    rows: Ints
+    """Each point's row in the space; -1 for a word made from n-grams. Earlier points matter more."""
+    points: Floats
+    """(2, words)."""
+    about: str
+    axes: tuple[str, str] | None = None
+    """What each axis means, if it means anything."""
+    arrows: Sequence[tuple[int, int]] = ()
+    guess: tuple[int, Floats] | None = None
+    """A dashed arrow, from a word to where an analogy's sum lands."""
+
+    def columns(self) -> Columns:
+        return {"word": self.words, "x": self.points[0], "y": self.points[1]}
+
+
+def of_rows(
+    space: Space, rows: Ints | None, points: Floats, about: str, axes: tuple[str, str] | None = None
+) -> WordMap:
+    """A map of all the words, or of those in `rows`."""
+    words = space.words if rows is None else [space.words[row] for row in rows.tolist()]
+    rows = np.arange(len(space), dtype=np.int32) if rows is None else rows
+    return WordMap(words, rows, np.ascontiguousarray(points, np.float32), about, axes)
+
+
+def components(units: Floats, count: int = 2) -> tuple[Floats, float]:
+    """The directions in which vectors vary most, and the share of the variance that they hold."""
+    centred = units - units.mean(axis=0)
+    if len(centred) < centred.shape[1]:
+        _, sizes, directions = np.linalg.svd(centred, full_matrices=False)
+        variances = sizes**2
+    else:
+        variances, columns = np.linalg.eigh(centred.T @ centred)
+        variances, directions = variances[::-1], columns.T[::-1]
+    top = np.zeros((count, units.shape[1]), np.float32)
+    top[: len(directions)] = directions[:count]
+    top *= np.sign(top[np.arange(count), np.abs(top).argmax(axis=1)])[:, None]  # one way up
+    return top, float(variances[:count].sum() / max(variances.sum(), 1e-30))
+
+
+def pca(space: Space, rows: Ints | None = None) -> WordMap:
+    directions, share = components(
+        space.units(slice(_FITTED_ON) if rows is None else rows[:_FITTED_ON])
+    )
+    return _projected(space, rows, directions, f"PCA, with {share:.0%} of the variance")
+
+
+def own_axes(space: Space, ends: Sequence[tuple[Word, Word]], rows: Ints | None = None) -> WordMap:
+    """Each axis is a word's cosine with the direction from one word to another."""
+    directions = unit(np.array([second.unit - first.unit for first, second in ends]))
+    across, up = (f"{first.text} → {second.text}" for first, second in ends)
+    return _projected(space, rows, directions, "Cosines with two directions", (across, up))
+
+
+def of_answer(space: Space, answer: Answer) -> WordMap:
+    """The words of a question in the plane that best shows its arrows.
+
+    One axis is their mean direction, and so flatters them: the cosines say how parallel they are.
+    """
+    found = [space.word_at(hit.row) for hit in answer.hits if not hit.excluded]
+    words, arrows, guess = [*answer.words, *found[:6]], [], None
+    units = np.array([word.unit for word in words])
+    if answer.kind == "pairs":
+        arrows = [(first, first + 1) for first in range(0, len(words), 2)]
+    elif answer.kind == "sum" and (len(answer.words), answer.added) == (3, 2):
+        arrows, guess = [(2, 0)], units[0] - units[2] + units[1]
+    directions, share = components(units)
+    about = f"PCA of these words, with {share:.0%} of their variance"
+    if arrows:
+        along = unit(np.mean([units[head] - units[tail] for tail, head in arrows], axis=0))
+        asked = units[: len(answer.words)]
+        rest = components(asked - np.outer(asked @ along, along), 1)[0][0]
+        directions, about = np.array([rest, along]), "Upwards is the direction of the arrows"
+    rows = np.array([-1 if word.row is None else word.row for word in words])
+    landing = None if guess is None else (1, directions @ guess)
+    return WordMap(
+        [word.text for word in words], rows, directions @ units.T, about, None, arrows, landing
+    )
+
+
+def clusters(space: Space, count: int) -> tuple[Ints, list[str]]:
+    """Each word's cluster by spherical k-means, and each cluster's most typical common words."""
+    units = space.units(slice(_FITTED_ON))
+    mean = units.mean(axis=0)  # all words share much of their direction
+    centred, count = unit(units - mean), min(count, len(units))
+    centres = centred[np.random.default_rng(0).choice(len(units), count, replace=False)]
+    for _ in range(20):
+        members = (centred @ centres.T).argmax(axis=1) == np.arange(count)[:, None]
+        centres = np.where(
+            members.any(axis=1)[:, None], unit(members.astype(np.float32) @ centred), centres
+        )
+    typical = np.argsort(-centres @ centred[:2_000].T, axis=1)[:, :2]
+    names = [", ".join(space.words[row] for row in rows) for rows in typical.tolist()]
+    return (space.cosines(centres) - (centres @ mean)[:, None]).argmax(axis=0), names
+
+
+def _projected(
+    space: Space,
+    rows: Ints | None,
+    directions: Floats,
+    about: str,
+    axes: tuple[str, str] | None = None,
+) -> WordMap:
+    points = space.cosines(directions) if rows is None else directions @ space.units(rows).T
+    return of_rows(space, rows, points, about, axes)

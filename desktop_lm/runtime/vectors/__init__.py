@@ -1,0 +1,1 @@
+"""Word vectors, and the character n-grams that give unseen words one."""
