@@ -106,7 +106,7 @@ def train(
     def work(job: Job) -> shelf.Entry:
         make_recipe(tuple(corpus), valid or "").check()  # before any long reading
         together = not weight and all(Path(each).exists() for each in corpus)
-        sources = [list(map(Path, corpus))] if together else corpus
+        sources = training.grouped(list(map(Path, corpus))) if together else corpus
         corpora = tuple(training.add_corpus(each, column, job).id for each in sources)
         measure = training.add_corpus(valid, column, job).id if valid else ""
         return training.train(make_recipe(corpora, measure), job)
@@ -147,11 +147,9 @@ def _follow(name: str, work: Callable[[Job], shelf.Entry]) -> None:
 
 def _describe(history: History) -> str:
     point = history.points[-1]
-    line = f"{point.seconds:5.0f} s, step {point.step:>6,}: perplexity {point.training:,.1f}"
+    line = f"{point.seconds:5.0f} s, step {point.step:>6,}: perplexity {point.training:.5g}"
     if point.held_out and history.baseline:
-        line += (
-            f", held out {point.held_out:,.1f} ({history.baseline_name} {history.baseline:,.1f})"
-        )
+        line += f", held out {point.held_out:.5g} ({history.baseline_name} {history.baseline:.5g})"
     return line + "".join(
         f"; {pair}: {'unknown word' if bits is None else f'{bits:+.1f} bits'}"
         for pair, bits in point.preferences.items()

@@ -1,6 +1,6 @@
 """What the panels share: the models, one text, its reading, and one selected word."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -89,10 +89,13 @@ class Workspace(QObject):
         models, chosen = self.open_models, list(self.in_use)
         return lambda job: models.get(chosen, job)
 
-    def refresh_library(self, choose: Path | None = None) -> None:
+    def refresh_library(
+        self, choose: Path | None = None, replaced: Mapping[Path, Path] = {}
+    ) -> None:
+        """`replaced` gives the model that takes the place of one that is gone."""
         self.entries = [*self.unfinished.values(), *shelf.entries()]
         by_folder = {entry.folder: entry for entry in self.entries}
-        folders = [choose] if choose else [entry.folder for entry in self.chosen]
+        folders = [choose] if choose else [replaced.get(e.folder, e.folder) for e in self.chosen]
         self.choose([by_folder[each] for each in folders if each in by_folder] or self.entries[:1])
 
     def choose(self, entries: list[shelf.Entry]) -> None:

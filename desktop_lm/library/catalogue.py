@@ -169,4 +169,5 @@ def _python(job: Job) -> Iterator[Document]:
             name = path.relative_to(root)
             if path.suffix == ".py" and not _NOT_CODE_TO_LEARN & set(name.parts):
                 with tokenize.open(path) as file:
-                    yield Document(name.as_posix(), file.read().strip("\n"))
+                    code = file.read().strip("\n")
+                yield from [Document(name.as_posix(), code)] if code else []

@@ -33,6 +33,7 @@ class Corpus(msgspec.Struct, frozen=True, kw_only=True):
     name: str
     documents: tuple[str, ...] = ()
     """Their names. The first is stored as 0.txt, in UTF-8, without markup or boilerplate."""
+    left_out: tuple[str, ...] = ()
     characters: int = 0
     words: int = 0
     source: str = ""
@@ -47,6 +48,12 @@ class Corpus(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def folder(self) -> Path:
         return places.home() / "corpora" / self.id
+
+    @property
+    def remark(self) -> str:
+        more = f" and {len(self.left_out) - 3} more" if len(self.left_out) > 3 else ""
+        names = ", ".join(self.left_out[:3]) + more
+        return names and f"Left out of {self.name}, as empty or unreadable: {names}."
 
     def paragraphs(self, document: int) -> Iterator[books.Paragraph]:
         with (self.folder / f"{document}.txt").open(encoding="utf-8", newline="\n") as file:
@@ -81,10 +88,13 @@ def add_files(paths: Sequence[Path], column: str | None, job: Job) -> Corpus:
 
 def store(texts: Iterable[Document], about: Corpus, origin: str) -> Corpus:
     """A text that the library has already is not stored again."""
-    digest, names = hashlib.sha256(), list[str]()
+    digest, names, left_out = hashlib.sha256(), list[str](), list[str]()
     characters = words = size = 0
     with shelf.workshop() as folder:
-        for document in filter(lambda document: document.text, texts):
+        for document in texts:
+            if not document.text:
+                left_out.append(document.name)
+                continue
             shelf.require_space(2 * len(document.text))
             with (folder / f"{len(names)}.txt").open("wb") as file:
                 for start in range(0, len(document.text), _SLICE):
@@ -106,6 +116,7 @@ def store(texts: Iterable[Document], about: Corpus, origin: str) -> Corpus:
             sha256=digest.hexdigest(),
             name=next(name for name in numbered if not find(name)),
             documents=tuple(names),
+            left_out=tuple(left_out),
             characters=characters,
             words=words,
         )

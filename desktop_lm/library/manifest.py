@@ -51,8 +51,8 @@ class TrainedOn(msgspec.Struct, frozen=True, kw_only=True):
     corpora: list[str] = []
     """Their ids in the library that trained it."""
     shares: list[float] = []
-    held_out: float = 0
-    """The share of each that was set aside."""
+    read: dict[str, float] = {}
+    """Each corpus that it or a model before it has read, and the share that none of them did."""
 
 
 class Training(msgspec.Struct, frozen=True, kw_only=True):
@@ -124,7 +124,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
             facts["Trained on"] = f"{corpus.tokens:,} tokens from {files}"
         if run := self.training:
             facts["Training"] = (
-                f"{run.tokens_read:,} tokens read in {run.steps:,} steps and {run.seconds:,.0f} s "
+                f"{run.tokens_read:,} tokens read by step {run.steps:,}, in {run.seconds:,.0f} s "
                 f"({run.computed_on}), seed {self.seed}"
             ) + (f", starting from {run.base}" if run.base else "")
         if measured := self.held_out:

@@ -8,7 +8,7 @@ from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 from desktop_lm.text.books import without_boilerplate
 from desktop_lm.text.compressed import plain_suffix, unpacked
-from desktop_lm.text.formats import READERS, read_words
+from desktop_lm.text.formats import READERS, UNREADABLE, read_words
 from desktop_lm.text.sheets import TABLES, read_sheet
 
 _DEEPEST = 2  # archives within archives
@@ -19,6 +19,7 @@ _CLUTTER = (".", "~$", "__MACOSX")
 class Document:
     name: str
     text: str
+    """Empty if it has none, or none that can be read."""
 
 
 def documents(path: Path, column: str | None, job: Job, depth: int = 0) -> Iterator[Document]:
@@ -29,7 +30,10 @@ def documents(path: Path, column: str | None, job: Job, depth: int = 0) -> Itera
     with unpacked(path) as plain:
         if plain.is_dir():
             for file in _files_in(plain, column):
-                yield from documents(file, column, job, depth + 1)
+                if plain_suffix(file) in UNREADABLE:
+                    yield Document(file.name, "")
+                else:
+                    yield from documents(file, column, job, depth + 1)
         elif plain.suffix.lower() in TABLES:
             cells = read_sheet(plain, column).texts
             yield Document(path.name, "\n".join(filter(None, map(str.strip, cells))))
@@ -48,5 +52,5 @@ def _files_in(folder: Path, column: str | None) -> list[Path]:
     texts = [path for path in files if plain_suffix(path) in (*READERS, ".zip")]
     tables = [path for path in files if plain_suffix(path) in TABLES]
     if found := (texts + tables if column else texts or tables):
-        return found
+        return found + [path for path in files if plain_suffix(path) in UNREADABLE]
     raise UserError(f"{folder.name} has no texts ({', '.join(READERS)}) or tables in it.")

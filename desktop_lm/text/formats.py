@@ -107,8 +107,11 @@ READERS: dict[str, Callable[[Path, int], str]] = {
     ".pdf": read_pdf,
     ".conllu": read_conllu,
 }
+UNREADABLE = (".doc", ".rtf", ".odt", ".epub", ".pages")
 
 
 def read_words(path: Path, limit: int = LARGEST_FILE) -> str:
     """A file with any other ending is taken as plain text."""
+    if path.suffix.lower() in UNREADABLE:
+        raise UserError(f"{path.name} cannot be read as it is. Save it as .docx or .txt first.")
     return READERS.get(path.suffix.lower(), read_text)(path, limit)

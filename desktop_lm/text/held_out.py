@@ -6,7 +6,7 @@ any two models of one corpus are measured on the same words.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 
 from desktop_lm.text.books import Paragraph
@@ -14,7 +14,10 @@ from desktop_lm.text.books import Paragraph
 MOST_HELD_OUT = 250_000
 """Characters of one corpus: about 45,000 words, which fix a perplexity to a few per cent."""
 _STRETCHES = 10
-_SHORTEST_COPY = 30  # characters: any text may say "Yes." or "Chapter 1" twice
+LONG = 24
+"""Letters in a sentence that is not repeated by chance. Any text may say "Yes." twice."""
+_STOPS, _MARKS = bytes.maketrans(b"!?", b".."), b" \t\n\"'`,;:_*()[]-"
+_TYPOGRAPHY = re.compile("[\u2010-\u201f«»…。！？]")
 _SENTENCE_GAP = re.compile(r"(?<=[.!?…])(?= )|(?<=[。！？])")
 
 
@@ -26,6 +29,7 @@ class Splitter:
     """Of the corpus, in characters."""
     share: float
     _passed: int = 0
+    _held: int = 0
 
     def deal(self, paragraphs: Iterable[Paragraph]) -> Iterator[tuple[Paragraph, bool]]:
         """Each paragraph, and whether it is held out."""
@@ -35,25 +39,33 @@ class Splitter:
             for paragraph in _in_parts(whole, max(int(length), 2_000)) if length else [whole]:
                 middle = self._passed + len(paragraph.joined) / 2
                 self._passed += len(paragraph.joined)
-                yield paragraph, middle % period >= period - length
+                # A short text's paragraphs may all miss the stretches. Its end makes up for it.
+                is_short = middle > 0.8 * self.size and self._held < length * _STRETCHES / 2
+                held = is_short or middle % period >= period - length
+                self._held += held * len(paragraph.joined)
+                yield paragraph, held
 
 
-def without_copies(held_out: list[Paragraph], training: Iterable[Paragraph]) -> list[Paragraph]:
-    """The held-out paragraphs, less those of which the model will have read half word for word."""
-    unseen = {sentence for paragraph in held_out for sentence in _sentences(paragraph)}
-    for paragraph in training if unseen else ():
-        unseen.difference_update(_sentences(paragraph))
-    return [
-        paragraph
-        for paragraph in held_out
-        if 2 * sum(len(each) for each in _sentences(paragraph) if each not in unseen)
-        < len(paragraph.joined)
-    ]
+def sentences_in(text: Iterable[Paragraph], other: Iterable[Paragraph]) -> frozenset[bytes]:
+    """The sentences of a short text that a long one has too."""
+    wanted, found = {sentence for each in text for sentence in _sentences(each)}, set[bytes]()
+    for paragraph in other if wanted else ():
+        found |= wanted.intersection(_sentences(paragraph))
+    return frozenset(found - {b""})
 
 
-def _sentences(paragraph: Paragraph) -> list[str]:
-    parts = paragraph.joined.replace("。", ". ").split(". ")
-    return [part.strip(".\n ") for part in parts if len(part) >= _SHORTEST_COPY]
+def is_copy(paragraph: Paragraph, sentences: Set[bytes]) -> bool:
+    """Whether over half of it is among the sentences."""
+    own = _sentences(paragraph) if sentences else []
+    return 2 * sum(len(each) for each in own if each in sentences) > sum(map(len, own))
+
+
+def _sentences(paragraph: Paragraph) -> list[bytes]:
+    """Without case, spaces or punctuation, in which two editions of a text differ."""
+    text = paragraph.joined.lower()
+    if not text.isascii():
+        text = _TYPOGRAPHY.sub(lambda mark: "." * (mark[0] in "…。！？"), text)
+    return text.encode(errors="replace").translate(_STOPS, _MARKS).split(b".")
 
 
 def _in_parts(paragraph: Paragraph, length: int) -> Iterator[Paragraph]:

@@ -11,8 +11,8 @@ from desktop_lm.library.manifest import Measurement, read_manifest
 from desktop_lm.library.shelf import require_space
 from desktop_lm.training import history
 from desktop_lm.training.plans import Plan
+from desktop_lm.training.prepare import Prepared
 from desktop_lm.training.runs import Run
-from desktop_lm.training.tokenising import corpus_named
 
 
 def finish(run: Run, target: Path, job: Job) -> None:
@@ -25,8 +25,9 @@ def finish(run: Run, target: Path, job: Job) -> None:
         if not best.step:
             notes.append("Training did not improve on where it started, so that is what was kept.")
     measurement = None
-    if text := (run.folder / "held-out.txt").read_bytes().decode():
-        name = corpus_named(recipe.valid).name if recipe.valid else "the held-out text"
+    prepared = run.read("prepared", Prepared)
+    if prepared and (text := (run.folder / "held-out.txt").read_bytes().decode()).strip():
+        name = prepared.measured_on
         if plan and len(text) > plan.measurable and not recipe.valid:
             text = text[: text.rfind("\n", 0, plan.measurable) + 1 or plan.measurable]
             name = f"the first {len(text):,} characters of {name}"

@@ -4,15 +4,15 @@ The rules were fitted on held-out text; docs/training.md gives their reasons.
 """
 
 import math
-from pathlib import Path
 
 import msgspec
 
-from desktop_lm.library.manifest import NetworkSettings, TokeniserSettings, read_manifest
+from desktop_lm.library.manifest import NetworkSettings, TokeniserSettings
 from desktop_lm.library.shelf import require_space
 from desktop_lm.runtime.stateful_settings import ElmanSettings
 from desktop_lm.runtime.transformer_settings import TransformerSettings
 from desktop_lm.training import shapes
+from desktop_lm.training.division import lender
 from desktop_lm.training.memory import require_memory
 from desktop_lm.training.recipe import MINUTES, Recipe
 
@@ -69,7 +69,7 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
 
 def outputs_of(recipe: Recipe, tokeniser: TokeniserSettings) -> int | None:
     if recipe.base:
-        return getattr(read_manifest(Path(recipe.base)).settings, "outputs", None)
+        return getattr(lender(recipe.base).settings, "outputs", None)
     return shapes.outputs_of(recipe, tokeniser)
 
 
@@ -77,7 +77,7 @@ def make_plan(recipe: Recipe, tokeniser: TokeniserSettings, corpus: int, on: Har
     """A run of fixed length owes nothing to the machine's speed, so that a seed repeats it."""
     is_fixed = bool(recipe.steps or recipe.epochs)
     minutes = recipe.minutes or (None if is_fixed else MINUTES)
-    base = read_manifest(Path(recipe.base)) if recipe.base else None
+    base = lender(recipe.base) if recipe.base else None
     is_imported = bool(base and not base.training)
     batch = recipe.batch or (512 if corpus < 300_000 or is_imported else 1024)
     batch *= 1 if recipe.batch or on.device == "cpu" or corpus < 5_000_000 else 4

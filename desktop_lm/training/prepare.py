@@ -16,19 +16,22 @@ from desktop_lm.runtime.model import Scope
 from desktop_lm.text.subwords import SubwordTokeniser
 from desktop_lm.text.tokens import BY_SENTENCE
 from desktop_lm.training import ngram
+from desktop_lm.training.division import corpus_named, lender
 from desktop_lm.training.memory import require_memory
 from desktop_lm.training.plans import outputs_of
 from desktop_lm.training.recipe import ORDER, Recipe
 from desktop_lm.training.runs import Run
-from desktop_lm.training.tokenising import Tokenised, corpus_named, tokenise
+from desktop_lm.training.tokenising import Tokenised, tokenise
 
 FEWEST_TOKENS = 200
+_MOSTLY_UNKNOWN = 0.3
 
 
 class Prepared(msgspec.Struct, frozen=True, kw_only=True):
     tokeniser: TokeniserSettings
     corpus: TrainedOn
     notes: list[str]
+    measured_on: str
     baseline_name: str = ""
 
     def manifest(self, recipe: Recipe, settings: Settings, scope: Scope = "stream") -> Manifest:
@@ -47,8 +50,15 @@ class Prepared(msgspec.Struct, frozen=True, kw_only=True):
 
 def prepare(run: Run, job: Job) -> None:
     recipe, folder = run.recipe, run.folder
-    tokenised = tokenise(recipe, job).cut(recipe)
+    tokenised = tokenise(recipe, job)
     length = sum(map(len, tokenised.training))
+    if recipe.kind != "ngram" and recipe.held_out != 0 and length < FEWEST_TOKENS:
+        raise UserError(
+            f"The text has only {length:,} tokens, too few to train a network and have some left "
+            "to measure it on. Add more text, train an n-gram model, or hold out 0% to let it "
+            "learn these by heart."
+        )
+    tokenised = tokenised.cut(recipe)
     require_space(8 * length)
     (folder / "held-out.txt").write_bytes(tokenised.held_out_text.encode())
     if recipe.kind == "ngram":
@@ -56,12 +66,6 @@ def prepare(run: Run, job: Job) -> None:
         run.model_at(0).mkdir(parents=True)
         run.write("prepared", count(recipe, tokenised, run.model_at(0), job))
         return
-    if recipe.held_out != 0 and (length < FEWEST_TOKENS or not len(tokenised.held_out)):
-        raise UserError(
-            f"The text has only {length:,} tokens, too few to train a network and have some left "
-            "to measure it on. Add more text, train an n-gram model, or hold out 0% to let it "
-            "learn these by heart."
-        )
     (folder / "shared").mkdir(exist_ok=True)  # the files that every saved model has
     prepared = _describe(recipe, tokenised, folder / "shared")
     for index, stream in enumerate(tokenised.training):
@@ -95,15 +99,29 @@ def count(recipe: Recipe, tokenised: Tokenised, folder: Path, job: Job) -> Prepa
 
 
 def _describe(recipe: Recipe, tokenised: Tokenised, folder: Path) -> Prepared:
-    sources = list(map(corpus_named, recipe.corpora))
+    division, tokeniser = tokenised.division, tokenised.tokeniser
+    sources, notes = division.sources, list(division.notes)
     weights = recipe.weights or [len(stream) for stream in tokenised.training]
+    before = lender(recipe.base).corpus if recipe.base else None
+    read = dict(before.read) if before else {}
+    read |= {each.id: min(division.share, read.get(each.id, 1)) for each in sources}
     corpus = TrainedOn(
         files=[name for each in sources for name in each.documents],
         sha256=" ".join(each.sha256 for each in sources),
-        tokens=int(tokenised.counts.sum() - tokenised.counts[tokenised.tokeniser.end]),
+        tokens=int(tokenised.counts.sum() - tokenised.counts[tokeniser.end]),
         corpora=[each.id for each in sources],
-        held_out=recipe.share_held_out,
         shares=[weight / sum(weights) for weight in weights],
+        read=read,
     )
-    settings = save_tokeniser(folder, tokenised.tokeniser)
-    return Prepared(tokeniser=settings, corpus=corpus, notes=tokenised.notes)
+    unknown = 0 if tokeniser.unknown is None else tokenised.counts[tokeniser.unknown]
+    if (share := unknown / max(corpus.tokens, 1)) > _MOSTLY_UNKNOWN:
+        notes.append(f"{share:.0%} of its tokens are unknown, which makes its perplexity look low.")
+    if division.share and not len(tokenised.held_out):
+        notes.append("No paragraph was short enough to hold out, so it was not measured.")
+    notes += filter(None, (each.remark for each in sources))
+    return Prepared(
+        tokeniser=save_tokeniser(folder, tokeniser),
+        corpus=corpus,
+        notes=notes,
+        measured_on=corpus_named(recipe.valid).name if recipe.valid else "the held-out text",
+    )

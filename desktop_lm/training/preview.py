@@ -9,7 +9,7 @@ from desktop_lm.jobs import Job
 from desktop_lm.text.tokens import BY_SENTENCE, UNWRAPPED, Split
 from desktop_lm.text.vocabulary import GrowingTokeniser
 from desktop_lm.training.recipe import Recipe
-from desktop_lm.training.tokenising import Tokenised, corpus_named, tokenise
+from desktop_lm.training.tokenising import Tokenised, tokenise
 from desktop_lm.training.vocabularies import words_to_keep
 
 _PASSAGES = 12
@@ -57,7 +57,7 @@ def survey(recipe: Recipe, job: Job) -> Survey:
     tokeniser = tokenised.tokeniser
     return Survey(
         tokeniser.split,
-        [_passage(tokenised, text) for text in _excerpts(recipe, tokenised)],
+        [_passage(tokenised, text) for text in _excerpts(tokenised)],
         tokenised.counts,
         tokenised.held_out.counts(tokeniser.size),
         tokeniser.end,
@@ -66,11 +66,11 @@ def survey(recipe: Recipe, job: Job) -> Survey:
     )
 
 
-def _excerpts(recipe: Recipe, tokenised: Tokenised) -> list[str]:
+def _excerpts(tokenised: Tokenised) -> list[str]:
     """From the held-out text if there is any, since that has words the model will not know."""
     split, text = tokenised.tokeniser.split, tokenised.held_out_text
     if not text.strip():
-        opening = zip(corpus_named(recipe.corpora[0]).paragraphs(0), range(2_000), strict=False)
+        opening = zip(tokenised.division.sources[0].paragraphs(0), range(2_000), strict=False)
         text = "".join(each.joined if split in UNWRAPPED else each.printed for each, _ in opening)
     longest, excerpts = _LONGEST.get(split, _USUAL), []
     for place in np.linspace(0, len(text), _PASSAGES, endpoint=False).astype(int).tolist():

@@ -96,6 +96,8 @@ class Tokenising(msgspec.Struct, frozen=True, kw_only=True):
             )
         if self.split == "bpe" and self.min_count:
             raise UserError("Subwords have no rare words to drop. Give a vocabulary size instead.")
+        if self.split == "bpe" and self.vocabulary and self.vocabulary < 258:
+            raise UserError("Subwords start from the 256 bytes, so keep at least 258 of them.")
         if self.split != "words" and not self.punctuation:
             raise UserError("Punctuation can be dropped only when splitting into words.")
 
@@ -189,5 +191,5 @@ def _check_limits(settings: msgspec.Struct) -> None:
     for name, (low, high) in LIMITS.items():
         value = getattr(settings, name, None)
         if value is not None and not low <= value <= high:
-            name = name.replace("_", " ")
+            name = name.replace("held_out", "share held out").replace("_", " ")
             raise UserError(f"The {name} must be from {low:,} to {high:,}, not {value:,}.")

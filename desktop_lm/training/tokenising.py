@@ -13,10 +13,10 @@ from desktop_lm.jobs import Job
 from desktop_lm.library import corpora
 from desktop_lm.library.folder import load_tokeniser, verify
 from desktop_lm.text.books import Paragraph
-from desktop_lm.text.held_out import Splitter, without_copies
 from desktop_lm.text.subwords import learn_subwords
 from desktop_lm.text.tokens import BY_SENTENCE, UNWRAPPED, Split, Tokeniser
 from desktop_lm.text.vocabulary import RESERVED, UNKNOWN, GrowingTokeniser, VocabularyTokeniser
+from desktop_lm.training.division import Division, divide, lender
 from desktop_lm.training.recipe import Recipe
 from desktop_lm.training.streams import Stream
 from desktop_lm.training.vocabularies import subwords_to_learn, words_to_keep
@@ -33,7 +33,7 @@ class Tokenised:
     held_out_text: str
     counts: Ints
     """Of each token in the training text."""
-    notes: list[str]
+    division: Division
 
     def cut(self, recipe: Recipe) -> "Tokenised":
         """With the rarer words replaced by the unknown token."""
@@ -41,6 +41,10 @@ class Tokenised:
         if recipe.base or recipe.tokenising.like or not isinstance(old, VocabularyTokeniser):
             return self
         size = words_to_keep(recipe, self.counts)
+        if size == len(RESERVED) < old.size:
+            raise UserError(
+                "No word is seen often enough to be kept. Set a minimum count of 1, or add text."
+            )
         for stream in (*self.training, self.held_out):
             stream.ids[stream.ids >= size] = UNKNOWN
         counts = self.counts[:size].copy()
@@ -49,18 +53,11 @@ class Tokenised:
         return replace(self, tokeniser=new, counts=counts)
 
 
-def corpus_named(name: str) -> corpora.Corpus:
-    if corpus := corpora.find(name):
-        return corpus
-    raise UserError(f'The library has no corpus "{name}". Add its files again.')
-
-
 def tokenise(recipe: Recipe, job: Job) -> Tokenised:
     """With every word in the vocabulary, the commonest first, until it is `cut`."""
-    sources, share = list(map(corpus_named, recipe.corpora)), recipe.share_held_out
     job.progress("Setting text aside")
-    held_out, notes = _held_out(sources, share, recipe.valid)
-    tokeniser = _tokeniser(recipe, sources, job)
+    division = divide(recipe)
+    sources, tokeniser = division.sources, _tokeniser(recipe, division, job)
     total, done = sum(corpus.characters for corpus in sources), 0
 
     def reporting(runs: Iterable[tuple[list[str], bool]]) -> Iterator[tuple[list[str], bool]]:
@@ -71,11 +68,11 @@ def tokenise(recipe: Recipe, job: Job) -> Tokenised:
             yield run
 
     split = tokeniser.split
-    training = [_stream(tokeniser, reporting(_runs(each, share, split))) for each in sources]
+    training = [_stream(tokeniser, reporting(_runs(division, each, split))) for each in sources]
     for corpus, stream in zip(sources, training, strict=True):
         if not len(stream):
             raise UserError(f"There are no words in {corpus.name}. Choose another text.")
-    texts = [_text(paragraph, split) for paragraph in held_out]
+    texts = [_text(paragraph, split) for paragraph in division.held_out]
     measured = _stream(tokeniser, [(texts, False)])
     size = len(tokeniser.seen) if isinstance(tokeniser, GrowingTokeniser) else tokeniser.size
     counts = np.sum([stream.counts(size) for stream in training], axis=0)
@@ -86,57 +83,39 @@ def tokenise(recipe: Recipe, job: Job) -> Tokenised:
             stream.ids[:] = renumbered[stream.ids]
         words, counts = [seen[index] for index in order.tolist()], counts[order]
         tokeniser = VocabularyTokeniser(words, split, tokeniser.lowercase, tokeniser.punctuation)
-    return Tokenised(tokeniser, training, measured, "".join(texts).rstrip("\n"), counts, notes)
+    return Tokenised(tokeniser, training, measured, "".join(texts).rstrip("\n"), counts, division)
 
 
-def _tokeniser(recipe: Recipe, sources: list[corpora.Corpus], job: Job) -> Tokeniser:
-    wanted = recipe.tokenising
-    if lender := recipe.base or wanted.like:
-        return load_tokeniser(Path(lender), verify(Path(lender)).tokeniser)
+def _tokeniser(recipe: Recipe, division: Division, job: Job) -> Tokeniser:
+    wanted, sources = recipe.tokenising, division.sources
+    if folder := recipe.base or wanted.like:
+        settings = lender(folder).tokeniser
+        verify(Path(folder))
+        return load_tokeniser(Path(folder), settings)
     if wanted.split != "bpe":
         return GrowingTokeniser(wanted.split, wanted.lowercase, wanted.punctuation)
     job.progress("Learning subwords")
-    runs = (run for each in sources for run, _ in _runs(each, recipe.share_held_out, "bpe"))
+    runs = (run for each in sources for run, _ in _runs(division, each, "bpe"))
     size = subwords_to_learn(recipe, sum(corpus.characters for corpus in sources))
     return learn_subwords(map("".join, runs), size)
-
-
-def _dealt(corpus: corpora.Corpus, share: float) -> Iterator[Iterator[tuple[Paragraph, bool]]]:
-    splitter = Splitter(corpus.characters, share)
-    return (splitter.deal(corpus.paragraphs(index)) for index in range(len(corpus.documents)))
-
-
-def _held_out(
-    sources: list[corpora.Corpus], share: float, valid: str
-) -> tuple[list[Paragraph], list[str]]:
-    def part(among: list[corpora.Corpus], *, held: bool) -> Iterator[Paragraph]:
-        documents = (document for corpus in among for document in _dealt(corpus, share))
-        return (paragraph for each in documents for paragraph, aside in each if aside == held)
-
-    if valid:
-        return list(part([corpus_named(valid)], held=False)), []
-    aside = list(part(sources, held=True)) if share else []
-    unseen = without_copies(aside, part(sources, held=False))
-    if any(paragraph.joined.strip() for paragraph in unseen) or not aside:
-        return unseen, []
-    return aside, ["The corpus repeats itself: all the held-out text is in the training text too."]
 
 
 def _text(paragraph: Paragraph, split: Split) -> str:
     return paragraph.joined if split in UNWRAPPED else paragraph.printed
 
 
-def _runs(corpus: corpora.Corpus, share: float, split: Split) -> Iterator[tuple[list[str], bool]]:
+def _runs(
+    division: Division, corpus: corpora.Corpus, split: Split
+) -> Iterator[tuple[list[str], bool]]:
     """Training paragraphs, many at a time, and whether they end a document."""
-    for document in _dealt(corpus, share):
+    for document in division.documents(corpus):
         run, size = list[str](), 0
-        for paragraph, held in document:
-            if size > _AT_A_TIME and not held:
+        for paragraph in document:
+            if size > _AT_A_TIME:
                 yield run, False
                 run, size = [], 0
-            if not held:
-                run.append(_text(paragraph, split))
-                size += len(run[-1])
+            run.append(_text(paragraph, split))
+            size += len(run[-1])
         if run:
             yield [*run[:-1], run[-1].removesuffix("\n")], True
 

@@ -20,6 +20,8 @@ from desktop_lm.training.recipe import Recipe
 from desktop_lm.training.runs import Run
 from desktop_lm.training.worker import run_in_worker
 
+_KEPT_APART = 4
+
 
 def add_corpus(
     source: str | Path | Sequence[Path], column: str | None = None, job: Job | None = None
@@ -37,6 +39,11 @@ def add_corpus(
         "desktop_lm.library.corpora:add_files", paths, column, job=job or Job()
     )
     return stored
+
+
+def grouped(paths: Sequence[Path]) -> list[list[Path]]:
+    """A few files are each a corpus, and can be weighted. Many are the chapters of one."""
+    return [[path] for path in paths] if len(paths) <= _KEPT_APART else [list(paths)]
 
 
 def train(recipe: Recipe, job: Job | None = None) -> shelf.Entry:
@@ -82,15 +89,6 @@ def resume(run: Run, job: Job | None = None, *, stop_here: bool = False) -> shel
 
 
 def _settled(recipe: Recipe, seed: int | None) -> Recipe:
-    """With a tidy name and the seed that will be used.
-
-    Where a model is trained further on its own corpus, only the text that it has never read can be
-    held out.
-    """
+    """With a tidy name, and the seed that will be used."""
     seed = seed if recipe.seed is None and recipe.kind != "ngram" else recipe.seed
-    held_out, before = recipe.held_out, recipe.base and read_manifest(Path(recipe.base)).corpus
-    ids = {corpus.id for corpus in map(corpora.find, recipe.corpora) if corpus}
-    if before and ids & set(before.corpora) and not recipe.valid:
-        held_out = min(recipe.share_held_out, before.held_out)
-    name = shelf.check_name(recipe.name)
-    return msgspec.structs.replace(recipe, name=name, seed=seed, held_out=held_out)
+    return msgspec.structs.replace(recipe, name=shelf.check_name(recipe.name), seed=seed)

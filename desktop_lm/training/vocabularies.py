@@ -8,18 +8,18 @@ from desktop_lm.training.recipe import Recipe
 
 MOST_WORDS = 50_000
 MOST_SUBWORDS = 8_000
-_SMALL = 20_000  # tokens
 
 
 def words_to_keep(recipe: Recipe, counts: Ints) -> int:
     """The size of the vocabulary, given the counts by id: the reserved tokens, then by rank.
 
     A network learns what to expect of unknown words from the words that it is not given, so by
-    default those seen once are dropped. Not so if the corpus has its own <unk>, or few words.
+    default those seen once are dropped. Not so if the corpus has its own <unk>, or is to be learnt
+    by heart.
     """
     most, fewest = recipe.tokenising.vocabulary, recipe.tokenising.min_count
     if not most and not fewest and recipe.kind != "ngram" and not counts[UNKNOWN]:
-        most, fewest = MOST_WORDS, 2 if counts.sum() > _SMALL else 1
+        most, fewest = MOST_WORDS, 1 if recipe.held_out == 0 else 2
     common = int(np.count_nonzero(counts[len(RESERVED) :] >= (fewest or 1)))
     return len(RESERVED) + min(common, most or common)
 

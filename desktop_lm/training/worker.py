@@ -10,7 +10,8 @@ import pkgutil
 import signal
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from desktop_lm.errors import UserError, explain
@@ -31,7 +32,8 @@ def run_in_worker(function: str, *arguments: object, job: Job) -> Any:
     process = context.Process(
         target=_serve, args=(function, arguments, theirs, GIVE_WAY.is_set()), daemon=True
     )
-    process.start()
+    with _deaf_to_interrupts():
+        process.start()
     theirs.close()  # so that the worker's death ends the pipe
     has_work = False
     try:
@@ -66,6 +68,16 @@ def run_in_worker(function: str, *arguments: object, job: Job) -> Any:
         ours.close()
 
 
+@contextmanager
+def _deaf_to_interrupts() -> Iterator[None]:
+    """Ctrl+C is for the parent to handle. A worker inherits this for the time it takes to start."""
+    with ExitStack() as afterwards:
+        if threading.current_thread() is threading.main_thread():
+            handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+            afterwards.callback(signal.signal, signal.SIGINT, handler)
+        yield
+
+
 def _let_it_save(connection: Any) -> None:
     deadline = time.monotonic() + _PATIENCE
     with suppress(EOFError, ConnectionError):
@@ -79,7 +91,7 @@ def _serve(function: str, arguments: tuple[object, ...], connection: Any, gives_
     import psutil
     import tqdm
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent to handle
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     tqdm.tqdm.set_lock(threading.RLock())  # its own is a semaphore, which a killed process leaks
     if gives_way:
         with suppress(psutil.AccessDenied):

@@ -66,7 +66,10 @@ def test_the_preview_follows_the_controls_and_shows_text_as_text(app, desk, writ
 
 def test_a_table_asks_for_its_column_and_a_bad_file_says_why(app, desk, write):
     texts = desk.form.texts
-    drop(app, write("who;said\nann;Cats nap.\nbo;Dogs bark.", "talk.csv"))
+    drop(
+        app, write("a;b\n1;2", "x.csv"), write("who;said\nann;Cats nap.\nbo;Dogs bark.", "talk.csv")
+    )
+    texts.columns.textActivated.emit(texts.columns.itemText(2))
     assert texts.columns.isVisible()
     texts.columns.textActivated.emit("said")
     app.settle()

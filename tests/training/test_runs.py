@@ -123,9 +123,17 @@ def test_fine_tuning_starts_from_a_model_and_leaves_it_alone(folders, models, co
     assert entry.manifest.training.base == verify(folders[name], thorough=True).name
 
 
-def test_training_further_never_holds_out_what_has_been_read(folders):
-    entry = train_here("a", "fine-tune", [STORY], base=str(folders["lstm"]), steps=2, held_out=0.2)
-    assert entry.manifest.held_out is None
+def test_fine_tuning_never_measures_on_what_an_earlier_model_has_read(write, corpus):
+    lines = [f"On day {n} the keeper wrote entry w{n} in the log." for n in range(300)]
+    diary, options = write("\n".join(lines), "diary.txt"), {"steps": 2, "snapshots": False}
+    first = train_here("a", "log-linear", [diary], **options)
+    further = train_here("b", "fine-tune", [diary], base=str(first.folder), held_out=0.3, **options)
+    assert history_of(further.folder).measured_tokens == history_of(first.folder).measured_tokens
+    other = train_here("c", "fine-tune", [corpus], base=str(further.folder), **options)
+    part = write("\n".join(lines[:25]), "part.txt")
+    last = train_here("d", "fine-tune", [part], base=str(other.folder), **options).manifest
+    assert last.held_out is None
+    assert "has read all this text" in last.notes[0]
 
 
 def test_a_trained_model_travels_as_one_file(folders, models, tmp_path):
@@ -143,6 +151,7 @@ def test_a_trained_model_travels_as_one_file(folders, models, tmp_path):
         ("Cats nap.", {}, "only 4 tokens.*Add more text"),
         (agreement(500), {"learning_rate": 500, "steps": 200}, "diverged.*learning rate"),
         (agreement(500), {"units": 16_000, "layers": 48}, "GB of memory.*smaller network"),
+        (agreement(500), {"min_count": 9999}, "minimum count"),
         (agreement(500), {"order": 3}, "lstm has no setting order"),
         (agreement(500), {"dropout": 1.5}, "dropout must be from 0 to 0.9"),
         (agreement(500), {"weights": (1, 2)}, "each of the 1 corpora"),

@@ -63,7 +63,28 @@ def test_copies_of_the_training_text_are_not_held_out(write):
     lines = result.held_out_text.split("\n")
     assert len(lines) > 40
     assert not {line.split()[7] for line in lines} & set(result.tokeniser.vocabulary)
-    assert "repeats itself" in tokenised([write(f"{SENTENCES[0]}\n" * 300)]).notes[0]
+    assert "repeats itself" in tokenised([write(f"{SENTENCES[0]}\n" * 300)]).division.notes[0]
+
+
+def test_other_editions_of_the_held_out_text_leave_the_training_text(write):
+    plain = [f'"Is entry w{n} there?" he asked.' for n in range(1000)]
+    curly = [line.replace('"', "“", 1).replace('"', "”").upper() for line in reversed(plain)]
+    result = tokenised([write("\n".join(plain + curly))], min_count=1, lowercase=True)
+    aside = {word for word in result.held_out_text.lower().split() if word[0] == "w"}
+    assert len(aside) > 80
+    assert not aside & set(result.tokeniser.vocabulary)
+    assert not result.division.notes
+
+
+@pytest.mark.parametrize("paragraphs", [4, 7, 12])
+def test_a_short_text_has_something_held_out(write, paragraphs):
+    text = "\n".join(" ".join(SENTENCES[n::paragraphs][:8]) for n in range(paragraphs))
+    assert 0 < len(tokenised([write(text)]).held_out_text) < len(text) / 3
+
+
+def test_measuring_on_the_training_text_is_pointed_out():
+    valid = recipe_for("", "ngram", [STORY]).corpora[0]
+    assert "flatters" in train_here("a", "ngram", [STORY], valid=valid).manifest.notes[0]
 
 
 def test_vocabulary_by_rank_or_by_count(write):

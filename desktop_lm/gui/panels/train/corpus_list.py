@@ -30,7 +30,6 @@ class CorpusList(QTreeWidget):
         self._rows: list[QTreeWidgetItem] = []
         self.shares: list[QSpinBox] = []
         self.setAccessibleName("Corpora")
-        self.setFixedHeight(124)
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.header().setSectionResizeMode(_NAME, QHeaderView.ResizeMode.Stretch)
@@ -41,6 +40,7 @@ class CorpusList(QTreeWidget):
 
     def reload(self) -> None:
         self.corpora = corpora.stored()
+        self.setFixedHeight(12 + 30 * min(max(len(self.corpora), 3), 6))
         with QSignalBlocker(self):
             self.clear()
             self._rows = [

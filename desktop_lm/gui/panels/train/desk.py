@@ -66,6 +66,7 @@ class Desk(QWidget):
             return
         self._shown = run
         self.queue.submit(run)
+        self.form.name.clear()
         self.form.suggest_name()
 
     def _show(self, subject: Run | Entry | None) -> None:
@@ -83,9 +84,11 @@ class Desk(QWidget):
     def _ended(self, run: Run, entry: Entry | None) -> None:
         """Whoever was looking at the run, or reading with its model so far, gets the real one."""
         workspace = self._workspace
-        was_in_use = workspace.unfinished.pop(run.folder, None) == workspace.chosen[0]
+        so_far = workspace.unfinished.pop(run.folder, None)
         self._shown = entry if self._shown == run else self._shown
-        workspace.refresh_library(entry.folder if entry and was_in_use else None)
+        workspace.refresh_library(
+            replaced={so_far.folder: entry.folder} if so_far and entry else {}
+        )
         self._refresh()
         if entry:
             workspace.announced.emit(f"{entry.name} is ready.")
@@ -105,7 +108,8 @@ class Desk(QWidget):
             is_shown = isinstance(shown, Entry) and shown.folder == entry.folder
             if manifest and (history.FILE in manifest.files or is_shown):
                 figure = manifest.held_out and manifest.held_out.perplexity_per_token
-                about = f"Finished · perplexity {figure:,.1f}" if figure else "Finished"
+                about = f"{manifest.tokeniser.size:,} {manifest.units}"
+                about += f" · perplexity {figure:,.1f}" if figure else ""
                 rows.append((entry.name, about, False))
                 self._listed.append(entry)
                 shown = entry if is_shown else shown

@@ -17,7 +17,7 @@ from desktop_lm.library import shelf
 from desktop_lm.library.corpora import Corpus
 from desktop_lm.library.manifest import NetworkSettings
 from desktop_lm.training import runs
-from desktop_lm.training.recipe import HELD_OUT, KINDS, LIMITS, MINUTES, ORDER, Recipe, Tokenising
+from desktop_lm.training.recipe import KINDS, LIMITS, MINUTES, ORDER, Recipe, Tokenising
 
 _BUDGETS = {
     0.5: "30 seconds",
@@ -72,6 +72,8 @@ class Form(QWidget):
 
     def start_from(self, entry: shelf.Entry) -> None:
         assert entry.manifest is not None
+        self.name.clear()
+        self._scroll.verticalScrollBar().setValue(0)
         self.kind.setCurrentIndex(self.kind.findData("fine-tune"))
         self.base.setCurrentIndex(self.base.findData(str(entry.folder)))
         self.texts.choose_those_of(entry.name, entry.manifest.corpus)
@@ -99,7 +101,7 @@ class Form(QWidget):
             corpora=tuple(corpus.id for corpus in texts.chosen),
             weights=tuple(texts.weights),
             tokenising=Tokenising() if base else self.tokens.tokenising(),
-            held_out=None if base and share == HELD_OUT else share,  # then as its base did
+            held_out=share,
             base=(self.base.currentData() or "") if base else "",
             **chosen,
         )
@@ -168,7 +170,7 @@ class Form(QWidget):
             (self.budget, "minutes"),
         ):
             self._model.setRowVisible(control, option in about.options)
-        self.tokens.setEnabled(kind != "fine-tune")
+        self.tokens.setHidden(kind == "fine-tune")
         self.settings.show_kind(kind)
         self.train_button.setEnabled(bool(self.texts.list.chosen) and not self.texts.chores.is_busy)
         self.notice.clear()

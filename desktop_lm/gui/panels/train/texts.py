@@ -16,11 +16,10 @@ from desktop_lm.jobs import Job
 from desktop_lm.library import catalogue, corpora
 from desktop_lm.library.manifest import TrainedOn
 from desktop_lm.text.sheets import UnclearColumn
-from desktop_lm.training.train import add_corpus
+from desktop_lm.training.train import add_corpus, grouped
 from desktop_lm.training.worker import run_in_worker
 
-_KEPT_APART = 4
-"""Up to this many files that come together are each a corpus, so that they can be weighted."""
+_NONE = "None: leave this table out"
 _TEXTS = "Texts (*.txt *.md *.docx *.pdf *.conllu *.csv *.tsv *.xlsx *.ods *.gz *.bz2 *.xz *.zip)"
 
 
@@ -40,9 +39,11 @@ class Texts(QWidget):
         self.offer.setLayout(
             column(self._offer_text, row(self.get_button, offline, None), margins=(10, 8, 10, 8))
         )
-        self.columns, self._asking, self._table = QComboBox(), QWidget(), list[Path]()
+        self.columns, self._asking, self._question = QComboBox(), QWidget(), label(wrap=True)
+        self._tables: list[tuple[list[Path], list[str]]] = []
+        """Those waiting to be told their column, with their headings."""
         self.columns.setAccessibleName("Column of text")
-        self._asking.setLayout(row(label("Which column has the text?"), self.columns, None))
+        self._asking.setLayout(column(self._question, self.columns))
         self._asking.hide()
         self.catalogue_button = menu_button("Catalogue", self._fill_catalogue)
         buttons = row(
@@ -55,7 +56,7 @@ class Texts(QWidget):
         )
         progress = ProgressBar(self.chores, stacked=True)
         self.setLayout(column(self.list, self.offer, buttons, self._asking, self.notice, progress))
-        self.columns.textActivated.connect(lambda heading: self.add(self._table, heading))
+        self.columns.textActivated.connect(self._answer)
         self.chores.failed.connect(self.notice.problem)
         self.list.removed.connect(self._remove)
         self._make_offer(None if self.list.corpora else self._offered, "Nothing to hand?")
@@ -67,8 +68,7 @@ class Texts(QWidget):
             except UnclearColumn as error:
                 return group, error.headings
 
-        apart = len(paths) <= _KEPT_APART
-        for group in [[path] for path in paths] if apart else [list(paths)]:
+        for group in grouped(paths):
             self._start(partial(work, group))
 
     def get(self, item: catalogue.Item, offline: Path | None = None) -> None:
@@ -82,13 +82,14 @@ class Texts(QWidget):
         self._make_offer(
             None if found else item, f"{model} was trained on a text that is not here."
         )
+        if corpus and not found and not item:
+            self.notice.note(f"The text of {model} is not in the library. Add it, or another.")
         if corpus:
             is_whole = len(found) == len(corpus.corpora)
             self.list.choose(found, corpus.shares if is_whole else [])
 
     def _start(self, work: Callable[[Job], object]) -> None:
         self.notice.clear()
-        self._asking.hide()
         self.chores.add(work, self._arrived)
 
     def _arrived(self, result: corpora.Corpus | tuple[list[Path], list[str]]) -> None:
@@ -96,13 +97,26 @@ class Texts(QWidget):
             self.offer.hide()
             self.list.reload()
             self.added.emit(result)
+            if result.remark:
+                self.notice.note(result.remark)
             self.list.choose([*self.list.chosen, result])
         else:
-            self._table, headings = result
+            self._tables.append(result)
+            self._ask()
+
+    def _ask(self) -> None:
+        self._asking.setVisible(bool(self._tables))
+        for paths, headings in self._tables[:1]:
+            self._question.setText(f"Which column of {paths[0].name} has the text?")
             self.columns.clear()
-            self.columns.addItems(headings)
+            self.columns.addItems([*headings, _NONE])
             self.columns.setCurrentIndex(-1)
-            self._asking.show()
+
+    def _answer(self, heading: str) -> None:
+        paths, _ = self._tables.pop(0)
+        if heading != _NONE:
+            self.add(paths, heading)
+        self._ask()
 
     def _remove(self, corpus: corpora.Corpus) -> None:
         self.chores.add(lambda _: corpora.delete(corpus), lambda _: self.list.reload())
