@@ -48,12 +48,15 @@ def train(
     layers: Annotated[int | None, _help("The rest are chosen to suit.")] = None,
     width: Annotated[int | None, _help("Of an embedding.", "--width", "--dim")] = None,
     units: Annotated[int | None, _help("In a hidden layer.")] = None,
-    context: Annotated[int | None, _help("How many tokens back it sees.")] = None,
+    context: Annotated[
+        int | None, _help("How far it sees, in tokens.", "--context", "--window")
+    ] = None,
     tied: Annotated[bool, typer.Option("--tied/--untied", help="One table of embeddings.")] = True,
     outputs: Annotated[int | None, _help("Predict only this many words.")] = None,
     dropout: float | None = None,
     learning_rate: float | None = None,
     batch: Annotated[int | None, _help("Tokens a step.")] = None,
+    subsample: Annotated[float | None, _help("Vectors skip words commoner than this.")] = None,
     snapshots: Annotated[bool, typer.Option(help="Keep earlier stages of it.")] = True,
     float16: Annotated[bool, _help("Store it in half the space.", "--float16")] = False,
     device: Literal["auto", "cpu"] = "auto",
@@ -96,6 +99,7 @@ def train(
             dropout=dropout,
             learning_rate=learning_rate,
             batch=batch,
+            subsample=subsample,
             snapshots=snapshots,
             float16=float16,
             device=device,
@@ -146,6 +150,8 @@ def _follow(name: str, work: Callable[[Job], shelf.Entry]) -> None:
 
 
 def _describe(history: History) -> str:
+    if not history.points:
+        return "Learning the vectors"
     point = history.points[-1]
     line = f"{point.seconds:5.0f} s, step {point.step:>6,}: perplexity {point.training:.5g}"
     if point.held_out and history.baseline:

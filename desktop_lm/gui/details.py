@@ -1,6 +1,7 @@
 """The right-hand pane: the selected word, what the model expected there, and the totals."""
 
 import math
+import re
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QScrollArea, QWidget
@@ -29,6 +30,7 @@ _PERPLEXITY = (
 class Details(QScrollArea):
     substituted = Signal(object)
     """With the `Edit` that puts a clicked alternative in."""
+    looked_up = Signal(str)
     continued = Signal(int)
     """With the offset after which the model should write."""
 
@@ -47,11 +49,19 @@ class Details(QScrollArea):
             self._continue,
             tip="Let the model write on after this word. The text as it stands is kept.",
         )
+        self.neighbours_button = button(
+            "Neighbours", self._look_up, tip="Similar words, in Embeddings."
+        )
         self._selection, self._whole, page = QWidget(), QWidget(), QWidget()
         self._selection.setLayout(
             column(
                 *(self.word, self.pieces, 6, self.facts, 10),
-                *(self._expected_heading, self.bars, 2, row(self.continue_button, None)),
+                *(
+                    self._expected_heading,
+                    self.bars,
+                    2,
+                    row(self.continue_button, self.neighbours_button, None),
+                ),
                 spacing=4,
             )
         )
@@ -157,6 +167,10 @@ class Details(QScrollArea):
         ):
             first, end = int(comparison.units.first[index]), int(comparison.units.end[index])
             self.substituted.emit(substitution(comparison.readings[0], first, end, tokens))
+
+    def _look_up(self) -> None:
+        word = self.word.text().strip()
+        self.looked_up.emit(re.sub(r"^[\W_]+|[.,;:!?…\"'”’»)\]_。，！？]+$", "", word) or word)
 
     def _continue(self) -> None:
         comparison, index = self._workspace.comparison, self._workspace.index

@@ -1,4 +1,4 @@
-"""The example texts, from resources/examples.toml."""
+"""The example texts and questions, from resources/."""
 
 from functools import cache
 
@@ -23,3 +23,32 @@ class Examples(msgspec.Struct, frozen=True):
 @cache
 def examples() -> Examples:
     return msgspec.toml.decode((RESOURCES / "examples.toml").read_bytes(), type=Examples)
+
+
+class VectorExample(msgspec.Struct, frozen=True):
+    title: str
+    query: str
+    note: str
+    view: str = "map"
+    finds: str = ""
+    """The first answer, or the odd one out, that the starter vectors give."""
+
+
+class BiasExample(msgspec.Struct, frozen=True):
+    pairs: str
+    words: str
+    spared: str
+
+
+class VectorExamples(msgspec.Struct, frozen=True):
+    opening: str
+    lists: str
+    bias: BiasExample
+    weat: dict[str, list[str]]
+    menu: dict[str, list[VectorExample]]
+
+
+@cache
+def vector_examples() -> VectorExamples:
+    data = (RESOURCES / "vector_examples.toml").read_bytes()
+    return msgspec.toml.decode(data, type=VectorExamples)

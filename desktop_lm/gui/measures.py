@@ -1,7 +1,7 @@
 """The numbers that a text can be coloured by: their names, their meaning and their scales."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,13 @@ from desktop_lm.analysis.conventions import PER_BIT, Unit
 from desktop_lm.analysis.reading import Units
 from desktop_lm.arrays import Floats
 from desktop_lm.gui.theme import Theme
+
+
+def blend(values: Floats, limits: tuple[float, float], scale: Sequence[str]) -> Floats:
+    """Each value's red, green and blue, from 0 to 1."""
+    stops, places = list(map(QColor, scale)), np.linspace(*limits, len(scale))
+    channels = zip(*((stop.redF(), stop.greenF(), stop.blueF()) for stop in stops), strict=True)
+    return np.column_stack([np.interp(values, places, channel) for channel in channels])
 
 
 @dataclass(frozen=True)
@@ -30,10 +37,7 @@ class Measure:
         low, high = self.limits
         if self.logarithmic:
             values, low, high = np.log(values), math.log(low), math.log(high)
-        stops = [QColor(stop) for stop in theme.scales[self.scale]]
-        places = np.linspace(low, high, len(stops))
-        channels = zip(*((stop.redF(), stop.greenF(), stop.blueF()) for stop in stops), strict=True)
-        mixed = np.column_stack([np.interp(values, places, channel) for channel in channels])
+        mixed = blend(values, (low, high), theme.scales[self.scale])
         return [None if math.isnan(r) else QColor.fromRgbF(r, g, b) for r, g, b in mixed.tolist()]
 
     def legend(self, unit: Unit) -> tuple[str, str]:

@@ -60,7 +60,9 @@ class AddDialog(QDialog):
                 label("From this computer", "heading"),
                 row(
                     button(
-                        "Model file…", self._ask_for_file, tip="A model exported from Desktop LM."
+                        "Model or vector file…",
+                        self._ask_for_file,
+                        tip="From Desktop LM, word2vec, GloVe or fastText.",
                     ),
                     button(
                         "Checkpoint folder…", self._ask_for_folder, tip="A folder with config.json."
@@ -76,7 +78,13 @@ class AddDialog(QDialog):
         self.setMinimumWidth(520)
 
     def _ask_for_file(self) -> None:
-        self._choose(dialogs.ask_to_open(self, "Add a model", f"Models (*{archive.SUFFIX} *.zip)"))
+        self._choose(
+            dialogs.ask_to_open(
+                self,
+                "Add a model",
+                f"Models (*{archive.SUFFIX} *.zip *.bin *.vec *.txt *.tsv *.gz *.xz *.bz2)",
+            )
+        )
 
     def _ask_for_folder(self) -> None:
         self._choose(dialogs.ask_for_folder(self, "Add a checkpoint"))

@@ -14,12 +14,13 @@ from desktop_lm.gui.model_dialogs import AddDialog, ModelFacts
 from desktop_lm.gui.runner import Chores
 from desktop_lm.gui.widgets.controls import add_action, button, column, label, menu_button, row
 from desktop_lm.gui.widgets.notice import Notice, ProgressBar
-from desktop_lm.gui.widgets.titled_list import TitledList
+from desktop_lm.gui.widgets.titled_list import Row, TitledList
 from desktop_lm.gui.workspace import Workspace
 from desktop_lm.jobs import Job
 from desktop_lm.library import archive, shelf
 from desktop_lm.library.export import export_model
 from desktop_lm.library.manifest import NetworkSettings
+from desktop_lm.library.spaces import tables_of
 from desktop_lm.library.suggestions import suggestions
 from desktop_lm.training.add import add
 
@@ -33,7 +34,9 @@ class Sidebar(QFrame):
         self._workspace, self.runner = workspace, Chores(self)
         self.list, self.notice = TitledList(), Notice()
         self.progress = ProgressBar(self.runner, stacked=True)
-        self.list.setAccessibleName("Language models")
+        self.list.setAccessibleName("The library")
+        self._listed: list[shelf.Entry | None] = []
+        self._shows_vectors = False
         self._first = suggestions()[0]
         self.get_button = button(
             f"Get {self._first.name}", partial(self.add, self._first.id), "primary"
@@ -49,22 +52,18 @@ class Sidebar(QFrame):
                 margins=(10, 10, 10, 10),
             )
         )
-        heading = label("Language models", "heading")
-        heading.setIndent(10)
         buttons = row(
             button("+  Add model…", self.ask_for_model), menu_button("Model", self.fill_menu), None
         )
         layout = column(
             buttons,
-            4,
-            heading,
             self.list,
             self.notice,
             self.progress,
             self._offer,
             margins=(10, 9, 10, 10),
         )
-        layout.setStretch(3, 1)
+        layout.setStretch(1, 1)
         self.setLayout(layout)
         self.setObjectName("sidebar")
         self.setFixedWidth(230)
@@ -90,7 +89,11 @@ class Sidebar(QFrame):
 
     @property
     def _entry(self) -> shelf.Entry:
-        return self._workspace.chosen[0]
+        return self._workspace.embedded if self._shows_vectors else self._workspace.chosen[0]
+
+    def show_vectors(self, shown: bool) -> None:
+        self._shows_vectors = shown
+        self._refresh()
 
     def ask_for_model(self) -> AddDialog:
         dialog = AddDialog(
@@ -122,7 +125,8 @@ class Sidebar(QFrame):
     def delete(self) -> None:
         entry, workspace = self._entry, self._workspace
         if entry.is_own:  # let go of its files first: Windows will not move open ones
-            workspace.choose(workspace.chosen[1:] or [workspace.first_starter])
+            others = [each for each in workspace.chosen if each != entry]
+            workspace.choose(others or [workspace.first_starter])
 
         def work(_job: Job) -> str:
             workspace.open_models.close(entry.folder)
@@ -147,7 +151,13 @@ class Sidebar(QFrame):
         add_action(menu, "Move to the trash", self.delete).setEnabled(entry.is_own)
 
     def _ask_where(self) -> None:
-        kinds = {archive.SUFFIX: "Desktop LM model", ".arpa": "N-grams for KenLM and SRILM"}
+        kinds = {
+            archive.SUFFIX: "Desktop LM model",
+        }
+        if tables_of(self._entry):
+            kinds |= {".vec": "word2vec text", ".bin": "word2vec binary", ".tsv": "Projector TSV"}
+        else:
+            kinds[".arpa"] = "N-grams for KenLM and SRILM"
         if path := dialogs.ask_to_save(self, "Export the model", self._entry.name, kinds):
             self.export(path)
 
@@ -167,17 +177,25 @@ class Sidebar(QFrame):
         self._workspace.refresh_library(None if isinstance(result, str) else result.folder)
 
     def _choose(self, number: int) -> None:
-        entry, (previous, *others) = self._workspace.entries[number], self._workspace.chosen
-        # Choosing a compared model swaps the two, and so keeps the comparison.
-        self._workspace.choose([entry, *(previous if each == entry else each for each in others)])
+        workspace = self._workspace
+        if not (entry := self._listed[number]):
+            return
+        previous, *others = workspace.chosen
+        if self._shows_vectors or not entry.predicts:
+            workspace.embed(entry)
+        else:  # choosing a compared model swaps the two, and so keeps the comparison
+            workspace.choose([entry, *(previous if each == entry else each for each in others)])
+        if not entry.predicts:
+            workspace.picked.emit(entry)
 
     def _refresh(self) -> None:
-        entries = self._workspace.entries
-        rows = [
-            (entry.name, _subtitle(entry), bool(entry.manifest) and entry.is_own)
-            for entry in entries
-        ]
-        self.list.show_rows(rows, entries.index(self._entry))
+        entries, self._listed, rows = self._workspace.entries, [], list[Row]()
+        for heading, predicts in (("Language models", True), ("Word vectors", False)):
+            if own := [entry for entry in entries if entry.predicts == predicts]:
+                self._listed += [None, *own]
+                rows.append((heading, "", False))
+                rows += [(e.name, _subtitle(e), bool(e.manifest) and e.is_own) for e in own]
+        self.list.show_rows(rows, self._listed.index(self._entry))
         sources = [entry.manifest.source for entry in entries if entry.manifest]
         self._offer.setVisible(self._first.id not in sources)
 
@@ -185,4 +203,5 @@ class Sidebar(QFrame):
 def _subtitle(entry: shelf.Entry) -> str:
     if entry.manifest is None:
         return "Cannot be opened"
-    return f"{entry.manifest.settings.describe()['Type']} · {entry.manifest.units}"
+    size = "" if entry.predicts else f"{entry.manifest.tokeniser.size:,} "
+    return f"{entry.manifest.settings.describe()['Type']} · {size}{entry.manifest.units}"

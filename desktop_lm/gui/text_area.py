@@ -192,7 +192,7 @@ class TextArea(QWidget):
 
     def _fill_models(self, menu: QMenu) -> None:
         chosen = self._workspace.chosen
-        for entry in self._workspace.entries:
+        for entry in self._workspace.language_models:
             if entry != chosen[0] and entry.manifest:
                 action = add_action(
                     menu, entry.name, partial(self._toggle, entry), checked=entry in chosen

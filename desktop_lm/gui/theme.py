@@ -26,6 +26,8 @@ class Theme:
     warning: str
     series: tuple[str, ...]
     """One colour a model, after Okabe and Ito: they stay apart for colour-blind readers."""
+    groups: tuple[str, ...]
+    """For groups of points, after Paul Tol. Labels, not colours alone, say what a group is."""
     scales: dict[str, tuple[str, ...]]
     """Evenly spaced stops. Lightness changes steadily, so that hue is never the only cue."""
 
@@ -44,7 +46,9 @@ LIGHT = Theme(
     bar="#8db1f0",
     warning="#fdeadf",
     series=("#2b6fdd", "#d55e00", "#009e73", "#cc79a7", "#b58500", "#56b4e9"),
+    groups=("#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377", "#ee7733", "#44aa99"),
     scales={
+        "ranks": ("#1d4f9e", "#5f95e6", "#aecaf4", "#d5e2f7"),
         "warm": ("#fffdf8", "#fff1cf", "#fed69b", "#fbac76", "#f47f57"),
         "cool": ("#f8fafe", "#cfe0fa", "#a9c6f5", "#8cb2f0", "#729fea"),
         "violet": ("#fdfbff", "#efe6fa", "#dccaf4", "#c5a8ec", "#ad86e2"),
@@ -65,7 +69,9 @@ DARK = Theme(
     bar="#4f7fd0",
     warning="#4a2d20",
     series=("#74a7f7", "#f08c45", "#35c49a", "#e39ac3", "#e6cf52", "#9ad5f5"),
+    groups=("#6699dd", "#ee6677", "#44bb55", "#ccbb44", "#88ddff", "#cc66aa", "#ee8844", "#44ccb8"),
     scales={
+        "ranks": ("#d3e4ff", "#6f9fe8", "#39598f", "#2a3a58"),
         "warm": ("#1f2128", "#3a3226", "#63461f", "#8f5320", "#b9501f"),
         "cool": ("#1d212a", "#243859", "#294a82", "#2c58a6", "#2f64c6"),
         "violet": ("#1f2029", "#322a4a", "#48356f", "#604196", "#7a4dbd"),

@@ -26,6 +26,7 @@ from desktop_lm.gui.details import Details
 from desktop_lm.gui.examples import examples
 from desktop_lm.gui.exports import Export, Exporter, FigureExport, TableExport
 from desktop_lm.gui.figures import text_figure
+from desktop_lm.gui.panels.embeddings.panel import EmbeddingsPanel
 from desktop_lm.gui.panels.generate.panel import GeneratePanel
 from desktop_lm.gui.panels.panel import Panel
 from desktop_lm.gui.panels.read.panel import ReadPanel
@@ -38,6 +39,7 @@ from desktop_lm.gui.widgets.controls import add_action, column, menu_button, row
 from desktop_lm.gui.widgets.notice import Notice, ProgressBar
 from desktop_lm.gui.workspace import Workspace
 from desktop_lm.library.shelf import Entry
+from desktop_lm.library.spaces import tables_of
 from desktop_lm.training.add import looks_like_a_model
 
 _THEMES = {"Follow the system": None, "Light": theme.LIGHT, "Dark": theme.DARK}
@@ -52,8 +54,9 @@ class Window(QMainWindow):
         self.text_area.editor.document().clearUndoRedoStacks()
         self.read = ReadPanel(workspace, self.text_area)
         self.generate = GeneratePanel(workspace, self.text_area)
+        self.embeddings = EmbeddingsPanel(workspace, self.text_area)
         self.train = TrainPanel(workspace, self.text_area)
-        self.panels: list[Panel] = [self.read, self.generate, self.train]
+        self.panels: list[Panel] = [self.read, self.generate, self.embeddings, self.train]
         self.details, self.exporter = Details(workspace), Exporter(self)
         self.tabs = controls.tab_bar([panel.title for panel in self.panels])
         self.export_button = menu_button("Export", self._fill_exports)
@@ -67,9 +70,12 @@ class Window(QMainWindow):
         self.details.continued.connect(self._continue_from)
         self.sidebar.furthered.connect(self._train_further)
         self.train.wants_text.connect(partial(self.show_panel, self.read))
+        workspace.picked.connect(self._show_model)
+        self.details.looked_up.connect(self._look_up)
         self.exporter.failed.connect(lambda message: self._notice.problem(message))
         self.exporter.saved.connect(lambda message: self._notice.note(message))
         workspace.read.connect(self._state_conventions)
+        workspace.models_changed.connect(self._state_conventions)
         workspace.options_changed.connect(self._state_conventions)
         QApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
         self.text_area.editor.setFocus()
@@ -156,6 +162,7 @@ class Window(QMainWindow):
         self._pages.setCurrentIndex(0 if panel.shares_text else self._pages.indexOf(panel))
         if panel.shares_text:
             self._under_text.setCurrentWidget(panel)
+        self.sidebar.show_vectors(panel.wants_vectors)
         self._state_conventions()
 
     def _add_menus(self) -> None:
@@ -213,6 +220,10 @@ class Window(QMainWindow):
 
     def _state_conventions(self) -> None:
         lines = self.workspace.conventions() if self.panel.shares_text else []
+        if self.panel.wants_vectors:
+            lines = [
+                f"{self.workspace.embedded_in_use.name} · cosines of the full vectors, in float32"
+            ]
         self.conventions.setText(lines[0] if lines else "")
         self.conventions.setToolTip(controls.tooltip("\n".join(lines)))
 
@@ -231,6 +242,23 @@ class Window(QMainWindow):
     def _write_or_stop(self) -> None:
         self.show_panel(self.generate)
         self.generate.write_or_stop()
+
+    def _show_model(self, entry: Entry) -> None:
+        if not entry.predicts:
+            self.show_panel(self.embeddings)
+        elif self.panel.wants_vectors:
+            self.workspace.embed(entry)
+
+    def _look_up(self, word: str) -> None:
+        """Among the vectors of the model being read with, if it has any."""
+        if (
+            tables_of(model := self.workspace.chosen[0])
+            and model.manifest
+            and model.manifest.tokeniser.split != "chars"
+        ):
+            self.workspace.embed(model)
+        self.show_panel(self.embeddings)
+        self.embeddings.desk.study.ask_about(word)
 
     def _train_further(self, entry: Entry) -> None:
         self.show_panel(self.train)

@@ -37,6 +37,8 @@ class Workspace(QObject):
     read = Signal()
     """`comparison` has changed."""
     selected = Signal()
+    picked = Signal(object)
+    """With a model that has just been added, or that the user has asked to see."""
     announced = Signal(str)
     """With news of the library, for whichever panel the user is in."""
 
@@ -45,6 +47,8 @@ class Workspace(QObject):
         self.entries = shelf.entries()
         self.chosen = [self.first_starter]
         """The model in use, then those it is compared with."""
+        self.embedded = self._first_vectors()
+        """The model whose vectors the Embeddings panel shows."""
         self.unfinished: dict[Path, shelf.Entry] = {}
         """By run, the model so far that the user has opened."""
         self.stages = self.in_use = self.chosen
@@ -66,6 +70,15 @@ class Workspace(QObject):
         """An n-gram model, which opens at once."""
         starters = [entry for entry in self.entries if entry.is_starter]
         return min(starters, key=lambda entry: not entry.manifest or entry.manifest.kind != "ngram")
+
+    @property
+    def embedded_in_use(self) -> shelf.Entry:
+        """At the stage of its training that Read has it at."""
+        return self.in_use[0] if self.embedded == self.chosen[0] else self.embedded
+
+    @property
+    def language_models(self) -> list[shelf.Entry]:
+        return [entry for entry in self.entries if entry.predicts]
 
     @property
     def is_current(self) -> bool:
@@ -95,8 +108,25 @@ class Workspace(QObject):
         """`replaced` gives the model that takes the place of one that is gone."""
         self.entries = [*self.unfinished.values(), *shelf.entries()]
         by_folder = {entry.folder: entry for entry in self.entries}
-        folders = [choose] if choose else [replaced.get(e.folder, e.folder) for e in self.chosen]
-        self.choose([by_folder[each] for each in folders if each in by_folder] or self.entries[:1])
+        picked = by_folder.get(choose) if choose else None
+        kept = [
+            by_folder.get(replaced.get(e.folder, e.folder)) for e in (self.embedded, *self.chosen)
+        ]
+        self.embedded = (
+            picked if picked and not picked.predicts else kept[0] or self._first_vectors()
+        )
+        chosen = [picked] if picked and picked.predicts else list(filter(None, kept[1:]))
+        self.choose(chosen or self.language_models[:1])
+        if picked:
+            self.picked.emit(picked)
+
+    def embed(self, entry: shelf.Entry) -> None:
+        self.embedded = entry
+        self.models_changed.emit()
+
+    def _first_vectors(self) -> shelf.Entry:
+        bundled = (entry for entry in self.entries if entry.is_starter and not entry.predicts)
+        return next(bundled, self.first_starter)
 
     def choose(self, entries: list[shelf.Entry]) -> None:
         is_same, self.chosen = entries[:1] == self.chosen[:1], entries

@@ -41,6 +41,10 @@ class Entry:
         return self.manifest.size if self.manifest else 0
 
     @property
+    def predicts(self) -> bool:
+        return not self.manifest or self.manifest.predicts
+
+    @property
     def is_starter(self) -> bool:
         return self.folder.parent == places.STARTER_MODELS
 

@@ -107,7 +107,7 @@ def _token_names(tokeniser: Tokeniser, rows: int) -> dict[int, str]:
     """By id. A subword that starts a word is "king", and one that goes on with it is "…king"."""
     if isinstance(tokeniser, VocabularyTokeniser):
         return {token: tokeniser.vocabulary[token] for token in range(len(RESERVED), rows)}
-    words, scraps = {}, {}
+    words, scraps = dict[int, str](), dict[int, str]()
     for token in range(rows):
         text, is_whole = tokeniser.spell([token], "-")
         if is_whole and text[:1] == " " and text[1:].strip() == text[1:] != "":

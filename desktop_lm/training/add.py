@@ -19,7 +19,7 @@ _FILE_ENDING = re.compile(
 
 
 def add(source: str | Path, name: str | None = None, job: Job | None = None) -> shelf.Entry:
-    """Add a model archive, a model folder, a file of vectors, or a checkpoint here or on the hub."""
+    """Add a model archive or folder, a file of vectors, or a checkpoint here or on the hub."""
     job = job or Job()
     if name is not None:
         name = shelf.check_name(name)

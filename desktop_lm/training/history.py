@@ -32,6 +32,8 @@ class History(msgspec.Struct, frozen=True, kw_only=True):
     """How many held-out tokens the curve and the baseline are measured on."""
     baseline: float | None = None
     baseline_name: str = ""
+    reached: float = 0
+    """The progress of a run that has no curve."""
     is_complete: bool = False
 
     @property
@@ -41,7 +43,7 @@ class History(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def progress(self) -> float:
-        return self.points[-1].progress if self.points else 0.0
+        return self.points[-1].progress if self.points else self.reached
 
     @property
     def seconds(self) -> float:

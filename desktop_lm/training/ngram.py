@@ -9,7 +9,7 @@ from desktop_lm.jobs import Job
 from desktop_lm.runtime.ngrams.counts import count_ngrams
 from desktop_lm.runtime.ngrams.kneser_ney import FIXED_DISCOUNTS, kneser_ney
 from desktop_lm.runtime.ngrams.model import NgramSettings
-from desktop_lm.training.streams import Stream
+from desktop_lm.training.streams import mixture
 from desktop_lm.training.tokenising import Tokenised
 
 BASELINE_TOKENS = 3_000_000
@@ -21,7 +21,7 @@ def estimate(
 ) -> tuple[NgramSettings, int, list[str]]:
     """Write a model's tables. Gives its settings, the number of tokens counted, and notes."""
     tokeniser = tokenised.tokeniser
-    mixed = _mixture(tokenised.training, shares)
+    mixed = mixture(tokenised.training, shares)
     ids = _with_starts(mixed, tokeniser.start, tokeniser.end)
     counts = count_ngrams(ids, tokeniser.size, tokeniser.start, order, job)
     job.progress("Smoothing")
@@ -52,7 +52,7 @@ def baseline(
     tokeniser = tokenised.tokeniser
     order = 7 if tokeniser.split == "chars" else 5
     start = min(outputs or tokeniser.size, tokeniser.size)  # of its own: GPT-2's is also its end
-    mixed = _mixture(tokenised.training, shares, BASELINE_TOKENS)
+    mixed = mixture(tokenised.training, shares, BASELINE_TOKENS)
     training, held_out = (
         _with_starts(np.where(ids < start, ids, tokeniser.unknown or 0), start, tokeniser.end)
         for ids in (mixed, tokenised.held_out.ids)
@@ -62,13 +62,6 @@ def baseline(
     whole = len(mixed) == sum(map(len, tokenised.training))
     part = "" if whole else f" of {len(mixed):,} of the tokens"
     return f"Kneser-Ney {order}-gram{part}", surprisal[held_out != start]
-
-
-def _mixture(streams: list[Stream], shares: list[float], most: float = np.inf) -> Ints:
-    """As much text as can be had in these proportions. Repeating any would falsify the counts."""
-    total = min(most, *(len(each) / share for each, share in zip(streams, shares, strict=True)))
-    parts = [each.thinned(round(total * part)) for each, part in zip(streams, shares, strict=True)]
-    return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
 def _with_starts(ids: Ints, start: int, end: int) -> Ints:

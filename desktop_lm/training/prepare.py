@@ -19,7 +19,7 @@ from desktop_lm.training import ngram
 from desktop_lm.training.division import corpus_named, lender
 from desktop_lm.training.memory import require_memory
 from desktop_lm.training.plans import outputs_of
-from desktop_lm.training.recipe import ORDER, Recipe
+from desktop_lm.training.recipe import ORDER, VECTOR_KINDS, Recipe
 from desktop_lm.training.runs import Run
 from desktop_lm.training.tokenising import Tokenised, tokenise
 
@@ -52,7 +52,11 @@ def prepare(run: Run, job: Job) -> None:
     recipe, folder = run.recipe, run.folder
     tokenised = tokenise(recipe, job)
     length = sum(map(len, tokenised.training))
-    if recipe.kind != "ngram" and recipe.held_out != 0 and length < FEWEST_TOKENS:
+    if (
+        recipe.kind not in ("ngram", *VECTOR_KINDS)
+        and recipe.held_out != 0
+        and length < FEWEST_TOKENS
+    ):
         raise UserError(
             f"The text has only {length:,} tokens, too few to train a network and have some left "
             "to measure it on. Add more text, train an n-gram model, or hold out 0% to let it "
@@ -114,7 +118,9 @@ def _describe(recipe: Recipe, tokenised: Tokenised, folder: Path) -> Prepared:
         read=read,
     )
     unknown = 0 if tokeniser.unknown is None else tokenised.counts[tokeniser.unknown]
-    if (share := unknown / max(corpus.tokens, 1)) > _MOSTLY_UNKNOWN:
+    if (
+        share := unknown / max(corpus.tokens, 1)
+    ) > _MOSTLY_UNKNOWN and recipe.kind not in VECTOR_KINDS:
         notes.append(f"{share:.0%} of its tokens are unknown, which makes its perplexity look low.")
     if division.share and not len(tokenised.held_out):
         notes.append("No paragraph was short enough to hold out, so it was not measured.")

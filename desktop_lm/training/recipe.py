@@ -9,7 +9,18 @@ from desktop_lm.errors import UserError
 from desktop_lm.text.tokens import BY_SENTENCE, Split
 
 Kind = Literal[
-    "lstm", "transformer", "gru", "elman", "feed-forward", "log-linear", "ngram", "fine-tune"
+    "lstm",
+    "transformer",
+    "gru",
+    "elman",
+    "feed-forward",
+    "log-linear",
+    "ngram",
+    "fine-tune",
+    "skipgram",
+    "cbow",
+    "fasttext",
+    "counts",
 ]
 Pair = tuple[str, str]
 """A sentence that a model should prefer, and one that it should not."""
@@ -18,6 +29,7 @@ MINUTES = 1.0
 ORDER = 3
 HELD_OUT = 0.05
 MOST_PAIRS = 6
+WIDEST_WINDOW = 20
 
 
 class About(NamedTuple):
@@ -31,6 +43,10 @@ _LEARNING = ("minutes", "epochs", "steps", "seed", "dropout", "learning_rate", "
 _TRAINING = (*_LEARNING, "snapshots", "float16", "device", "bfloat16", "pairs")
 _NETWORK = (*_TRAINING, "width", "tied", "outputs")
 _RECURRENT = (*_NETWORK, "layers", "units")
+
+_COUNTED = ("width", "context", "seed", "float16")
+_LEARNT = (*_COUNTED, "epochs", "learning_rate", "subsample", "bfloat16")
+VECTOR_KINDS = ("skipgram", "cbow", "fasttext", "counts")
 
 KINDS: dict[Kind, About] = {
     "lstm": About("LSTM", "Recurrent, with a gated memory. The best in a few minutes.", _RECURRENT),
@@ -55,6 +71,20 @@ KINDS: dict[Kind, About] = {
     "fine-tune": About(
         "Fine-tune", "Goes on training a copy of a network in the library.", (*_TRAINING, "base")
     ),
+    "skipgram": About(
+        "Skip-gram", "Word vectors, learnt by predicting each word's neighbours.", _LEARNT
+    ),
+    "cbow": About(
+        "CBOW", "Word vectors, learnt by predicting a word from its neighbours.", _LEARNT
+    ),
+    "fasttext": About(
+        "fastText",
+        "Word vectors built from character n-grams, so that unseen words get one.",
+        _LEARNT,
+    ),
+    "counts": About(
+        "Count vectors", "Word vectors from counts of neighbours: PPMI, then SVD.", _COUNTED
+    ),
 }
 LIMITS: dict[str, tuple[float, float]] = {
     "minutes": (0.01, 100_000),
@@ -69,6 +99,7 @@ LIMITS: dict[str, tuple[float, float]] = {
     "outputs": (4, 10**7),
     "dropout": (0, 0.9),
     "learning_rate": (1e-9, 1000),
+    "subsample": (0, 1),
     "batch": (16, 10**6),
     "held_out": (0, 0.5),
     "vocabulary": (1, 10**7),
@@ -133,6 +164,7 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True):
     learning_rate: float | None = None
     batch: int | None = None
     """Tokens a step."""
+    subsample: float | None = None
     snapshots: bool = True
     float16: bool = False
     """Store the weights in half the space."""
@@ -145,6 +177,8 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True):
     def share_held_out(self) -> float:
         """An n-gram model has no use for held-out text, so it takes none unless asked."""
         usual = 0 if self.kind == "ngram" else HELD_OUT
+        if self.kind in VECTOR_KINDS:
+            return 0
         return 0 if self.valid else usual if self.held_out is None else self.held_out
 
     def check(self) -> None:
@@ -165,6 +199,15 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True):
             raise UserError("Fine-tuning needs a model to start from (--base).")
         if self.base and self.tokenising != Tokenising():
             raise UserError("A fine-tuned model keeps the tokeniser that it has.")
+        if self.kind in VECTOR_KINDS:
+            if self.valid or self.held_out or self.tokenising.like:
+                raise UserError(
+                    "Word vectors have no perplexity: hold nothing out, and borrow no vocabulary."
+                )
+            if self.tokenising.split not in BY_SENTENCE:
+                raise UserError("Word vectors need words. Split into words, or at spaces.")
+            if self.kind != "counts" and (self.context or 0) > WIDEST_WINDOW:
+                raise UserError(f"The window may be up to {WIDEST_WINDOW} words on either side.")
         if self.epochs and self.steps:
             raise UserError("Give a number of epochs or of steps, not both.")
         if self.valid and self.held_out:

@@ -53,3 +53,10 @@ class Stream:
             return self.ids
         starts, ends, _ = self.spread(tokens, max(min(tokens // 20, 20_000), 400))
         return self.ids[ranges(starts, ends)]
+
+
+def mixture(streams: list[Stream], shares: list[float], most: float = np.inf) -> Ints:
+    """As much text as can be had in these proportions. Repeating any would falsify the counts."""
+    total = min(most, *(len(each) / share for each, share in zip(streams, shares, strict=True)))
+    parts = [each.thinned(round(total * part)) for each, part in zip(streams, shares, strict=True)]
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)

@@ -16,7 +16,7 @@ from desktop_lm.jobs import Job
 from desktop_lm.library import catalogue, corpora, shelf
 from desktop_lm.library.manifest import NetworkSettings, read_manifest
 from desktop_lm.training import runs
-from desktop_lm.training.recipe import Recipe
+from desktop_lm.training.recipe import VECTOR_KINDS, Recipe
 from desktop_lm.training.runs import Run
 from desktop_lm.training.worker import run_in_worker
 
@@ -55,7 +55,9 @@ def train(recipe: Recipe, job: Job | None = None) -> shelf.Entry:
     try:
         return resume(run, job)
     except UserError:
-        if not ((best := run.history.best) and best.step):  # there is nothing to lose
+        if not (
+            run.history.reached or ((best := run.history.best) and best.step)
+        ):  # there is nothing to lose
             run.discard()
         raise
 
@@ -81,7 +83,8 @@ def resume(run: Run, job: Job | None = None, *, stop_here: bool = False) -> shel
             run_in_worker("desktop_lm.training.prepare:prepare", run, job=job)
         if not stop_here and run.recipe.kind != "ngram" and not run.history.is_complete:
             job.progress("Starting")
-            run_in_worker("desktop_lm.training.loop:train", run, began, job=job)
+            module = "vectors.learning" if run.recipe.kind in VECTOR_KINDS else "loop"
+            run_in_worker(f"desktop_lm.training.{module}:train", run, began, job=job)
         run_in_worker("desktop_lm.training.finish:finish", run, folder, job=job)
         entry = shelf.publish(folder)
     run.discard()

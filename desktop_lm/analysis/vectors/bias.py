@@ -8,7 +8,6 @@ from itertools import combinations
 import numpy as np
 
 from desktop_lm.analysis.vectors.maps import components
-from desktop_lm.analysis.vectors.neighbours import neighbours
 from desktop_lm.arrays import Floats
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
@@ -18,7 +17,6 @@ from desktop_lm.library.manifest import Manifest, TokeniserSettings
 from desktop_lm.runtime.vectors.settings import VectorSettings
 from desktop_lm.runtime.vectors.space import Space, Word, fold, unit
 
-NEIGHBOURS = 100
 _PERMUTATIONS = 100_000
 _AT_A_TIME = 10_000
 
@@ -42,7 +40,7 @@ def direction(pairs: Pairs) -> Floats:
     if not pairs:
         raise UserError("The model has none of the pairs. Give at least one, such as  he : she.")
     steps = np.array([second.unit - first.unit for first, second in pairs])
-    main = components(np.concatenate([steps, -steps]), 1)[0][0]
+    main: Floats = components(np.concatenate([steps, -steps]), 1)[0][0]
     return main if (steps @ main).sum() >= 0 else -main
 
 
@@ -78,31 +76,18 @@ def weat(x: Sequence[Word], y: Sequence[Word], a: Sequence[Word], b: Sequence[Wo
     )
 
 
-def neighbours_leaning(space: Space, words: Sequence[Word], leans: Floats, job: Job) -> Floats:
-    """The share of each word's neighbours with a positive lean (Gonen and Goldberg 2019).
-
-    With the leans from before debiasing, it shows how much bias a word's company still gives away.
-    """
-    shares = []
-    for done, word in enumerate(words):
-        job.progress("Finding neighbours", done, len(words))
-        rows = [hit.row for hit in neighbours(space, word, NEIGHBOURS)]
-        shares.append(np.mean(leans[rows] > 0))
-    return np.array(shares)
-
-
 def debiased(space: Space, pairs: Pairs, spared: Sequence[str]) -> Iterator[Floats]:
     """Hard debiasing (Bolukbasi et al. 2016), in blocks of unit vectors.
 
     Every word loses its part along the direction, except those spared, whose meaning lies there.
     The words of each pair are then set equally far from all the others, on either side.
     """
-    axis, equalised = direction(pairs), {}
+    axis, equalised = direction(pairs), dict[int | None, Floats]()
     for first, second in pairs:
         middle = (first.unit + second.unit) / 2
         middle -= (middle @ axis) * axis
         height = math.copysign(
-            math.sqrt(max(1 - middle @ middle, 0)), (second.unit - first.unit) @ axis
+            math.sqrt(max(1 - float(middle @ middle), 0)), (second.unit - first.unit) @ axis
         )
         equalised |= {first.row: middle - height * axis, second.row: middle + height * axis}
     kept = {fold(word) for word in (*spared, *(word.text for pair in pairs for word in pair))}

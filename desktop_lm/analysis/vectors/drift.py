@@ -6,7 +6,8 @@ the words they share lie as close as they can. A word that is still far from its
 
 import numpy as np
 
-from desktop_lm.analysis.vectors.neighbours import neighbours
+from desktop_lm.analysis.vectors.neighbours import nearest_rows
+from desktop_lm.arrays import Floats, Ints
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 from desktop_lm.runtime.vectors.space import Space, fold, unit
@@ -17,7 +18,7 @@ MOST_SHARED = 5_000
 _LISTED, _NEIGHBOURS = 60, 4
 
 
-def shared_words(first: Space, second: Space) -> np.ndarray:
+def shared_words(first: Space, second: Space) -> Ints:
     """Pairs of rows, by the worse of their two ranks. Each model's rarer half is left out."""
     pairs: dict[str, tuple[int, int]] = {}
     for row, word in enumerate(first.words[: min(max(len(first) // 2, 100), 20 * MOST_SHARED)]):
@@ -27,13 +28,13 @@ def shared_words(first: Space, second: Space) -> np.ndarray:
     return np.array(sorted(pairs.values(), key=max)[:MOST_SHARED], int).reshape(-1, 2)
 
 
-def distances(first: Space, second: Space, rows: np.ndarray) -> np.ndarray:
+def distances(first: Space, second: Space, rows: Ints) -> Floats:
     """1 less each word's cosine with itself, once the two are centred and aligned."""
     a, b = (space.units(own) for space, own in zip((first, second), rows.T, strict=True))
     a, b = unit(a - a.mean(axis=0)), unit(b - b.mean(axis=0))
     left, _, right = np.linalg.svd(a.T @ b, full_matrices=False)
-    cosines: np.ndarray = np.vecdot(unit(a @ left), unit(b @ right.T))
-    return np.maximum(1 - cosines, 0)
+    moved: Floats = np.maximum(1 - np.vecdot(unit(a @ left), unit(b @ right.T)), 0)
+    return moved
 
 
 def moved_most(first: Space, second: Space, job: Job) -> tuple[Columns, int]:
@@ -49,7 +50,8 @@ def moved_most(first: Space, second: Space, job: Job) -> tuple[Columns, int]:
     top = np.argsort(-moved, stable=True)[:_LISTED]
     columns: Columns = {"word": [first.words[row] for row in rows[top, 0]], "distance": moved[top]}
     for heading, space, own in (("first", first, rows[top, 0]), ("second", second, rows[top, 1])):
-        job.progress("Finding neighbours")
-        near = (neighbours(space, space.word_at(row), _NEIGHBOURS) for row in own.tolist())
-        columns[f"neighbours_in_{heading}"] = [", ".join(hit.word for hit in hits) for hits in near]
+        near = nearest_rows(space, own, _NEIGHBOURS, job)[0].tolist()
+        columns[f"neighbours_in_{heading}"] = [
+            ", ".join(space.words[row] for row in each) for each in near
+        ]
     return columns, len(rows)

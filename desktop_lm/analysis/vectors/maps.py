@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from desktop_lm.analysis.vectors.queries import Answer
+from desktop_lm.analysis.vectors.word_lists import parse_lists
 from desktop_lm.arrays import Floats, Ints
+from desktop_lm.errors import UserError
 from desktop_lm.runtime.vectors.space import Space, Word, unit
 from desktop_lm.text.tables import Columns
 
@@ -18,7 +20,7 @@ _FITTED_ON = 10_000
 class WordMap:
     words: Sequence[str]
     rows: Ints
-    """Each point's row in the space; -1 for a word made from n-grams. Earlier points matter more."""
+    """Each point's row in the space, or -1 if it has none. Earlier points are labelled first."""
     points: Floats
     """(2, words)."""
     about: str
@@ -27,6 +29,12 @@ class WordMap:
     arrows: Sequence[tuple[int, int]] = ()
     guess: tuple[int, Floats] | None = None
     """A dashed arrow, from a word to where an analogy's sum lands."""
+
+    def indices_of(self, rows: Sequence[int]) -> list[int]:
+        """The points of those words that are on the map."""
+        found = np.flatnonzero(np.isin(self.rows, rows, kind="table"))
+        places = dict(zip(self.rows[found].tolist(), found.tolist(), strict=True))
+        return [places[row] for row in rows if row in places]
 
     def columns(self) -> Columns:
         return {"word": self.words, "x": self.points[0], "y": self.points[1]}
@@ -110,6 +118,23 @@ def clusters(space: Space, count: int) -> tuple[Ints, list[str]]:
     typical = np.argsort(-centres @ centred[:2_000].T, axis=1)[:, :2]
     names = [", ".join(space.words[row] for row in rows) for rows in typical.tolist()]
     return (space.cosines(centres) - (centres @ mean)[:, None]).argmax(axis=0), names
+
+
+def by_lists(space: Space, text: str, most: int) -> tuple[Ints, list[str]]:
+    """Each word's list, or -1, and the lists' names."""
+    lists, groups = parse_lists(text), np.full(len(space), -1, np.int8)
+    if len(lists) > most:
+        raise UserError(f"There are colours for {most} lists, and these are {len(lists)}.")
+    for group, words in enumerate(lists.values()):
+        groups[[row for row in map(space.row_of, words) if row is not None]] = group
+    return groups, list(lists)
+
+
+def listed_rows(space: Space, text: str) -> Ints:
+    rows = {space.row_of(word) for words in parse_lists(text).values() for word in words} - {None}
+    if not rows:
+        raise UserError(f"{space.name} has none of the words in the lists.")
+    return np.sort(np.array(list(rows), int))
 
 
 def _projected(

@@ -9,12 +9,14 @@ from typing import Literal
 import numpy as np
 
 from desktop_lm.analysis.expectations import likeliest
-from desktop_lm.arrays import Floats
+from desktop_lm.arrays import Floats, Ints
 from desktop_lm.errors import UserError
+from desktop_lm.jobs import Job
 from desktop_lm.runtime.vectors.space import Space, Word, fold
 
 Method = Literal["3CosAdd", "3CosMul"]
 _SUGGESTED_FROM = 100_000
+_COSINES_AT_A_TIME = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -75,3 +77,21 @@ def best(space: Space, fits: Floats, asked: Sequence[Word], count: int) -> list[
 
 def neighbours(space: Space, word: Word, count: int = 10) -> list[Hit]:
     return [hit for hit in best(space, scores(space, [word]), [word], count) if not hit.excluded]
+
+
+def nearest_rows(space: Space, rows: Ints, count: int, job: Job) -> tuple[Ints, Floats]:
+    """For many words at once: the rows of their nearest others, nearest first, and the cosines."""
+    count, step = min(count, len(space) - 1), max(_COSINES_AT_A_TIME // len(space), 16)
+    nearest, cosines = np.empty((len(rows), count), int), np.empty((len(rows), count))
+    for first in range(0, len(rows), step):
+        job.progress("Finding neighbours", first, len(rows))
+        part = slice(first, first + step)
+        products = space.cosines(space.matrix[rows[part]])
+        products[np.arange(len(products)), rows[part]] = -np.inf
+        for place, own in enumerate(products, first):
+            # The count-th best of a sample is a floor for the true one, and few words pass it.
+            sample = own[::8] if len(own) > 32 * count else own
+            passing = np.flatnonzero(own >= np.partition(sample, -count)[-count])
+            nearest[place] = passing[np.argsort(-own[passing], stable=True)[:count]]
+            cosines[place] = own[nearest[place]]
+    return nearest, cosines

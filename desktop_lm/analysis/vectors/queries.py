@@ -46,6 +46,12 @@ class Answer:
         return [f"{a} → {b}" for a, b in zip(texts[::2], texts[1::2], strict=True)]
 
     @property
+    def rows(self) -> list[int]:
+        """Of the question's words, and then of its answers."""
+        asked = [word.row for word in self.words if word.row is not None]
+        return list(dict.fromkeys([*asked, *(hit.row for hit in self.hits)]))
+
+    @property
     def directions(self) -> Floats:
         """Of each word; or of each pair, from its first word to its second."""
         units = np.array([word.unit for word in self.words])
@@ -130,7 +136,7 @@ def _parse(space: Space, query: str) -> tuple[str, list[str]]:
     """The question's shape, with a w for each word, and its words."""
     if query.strip() and space.row_of(query.strip()) is not None:  # "New York", "c++", ":"
         return "w", [query.strip()]
-    shape, texts = "", []
+    shape, texts = "", list[str]()
     for literal, sign, word in _TOKEN.findall(query):
         is_sum = (
             "-" in word.strip("-")

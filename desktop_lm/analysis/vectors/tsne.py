@@ -11,6 +11,7 @@ import numpy as np
 
 from desktop_lm import places
 from desktop_lm.analysis.vectors.maps import components
+from desktop_lm.analysis.vectors.neighbours import nearest_rows
 from desktop_lm.arrays import Floats, Ints
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
@@ -61,28 +62,13 @@ def layout_of(space: Space, rows: Ints, job: Job) -> Floats:
     return np.concatenate(placed).T.astype(np.float32)
 
 
-def nearest_neighbours(units: Floats, count: int, job: Job) -> tuple[Ints, Floats]:
-    """Each word's nearest others, and their cosines. Exact, and quicker than a search tree."""
-    rows, cosines = np.empty((len(units), count), int), np.empty((len(units), count))
-    for first in range(0, len(units), _AT_A_TIME):
-        job.progress("Finding neighbours", first, len(units))
-        products = units[first : first + _AT_A_TIME] @ units.T
-        own = np.arange(len(products))
-        products[own, first + own] = -np.inf
-        top = np.argpartition(products, -count, axis=1)[:, -count:]
-        values = np.take_along_axis(products, top, axis=1)
-        order = np.argsort(-values, axis=1)
-        rows[first + own], cosines[first + own] = (
-            np.take_along_axis(each, order, axis=1) for each in (top, values)
-        )
-    return rows, cosines
-
-
 def _embed(units: Floats, job: Job) -> Floats:
     import openTSNE  # slow to load
 
     perplexity, cores = min(PERPLEXITY, (len(units) - 1) / 3), os.cpu_count() or 1
-    rows, cosines = nearest_neighbours(units, int(3 * perplexity), job)
+    rows, cosines = nearest_rows(
+        Space("", [""] * len(units), units), np.arange(len(units)), int(3 * perplexity), job
+    )
     index = openTSNE.nearest_neighbors.PrecomputedNeighbors(
         rows, np.sqrt(np.maximum(2 - 2 * cosines, 0))
     )

@@ -10,6 +10,7 @@ from desktop_lm.analysis.expectations import Edit
 from desktop_lm.gui.exports import Export
 from desktop_lm.gui.runner import Runner
 from desktop_lm.gui.text_area import TextArea
+from desktop_lm.gui.widgets.controls import column
 from desktop_lm.gui.workspace import Workspace
 
 
@@ -19,6 +20,8 @@ class Panel(QWidget):
     title = ""
     shares_text = True
     """It stands under the shared text, beside the details. Otherwise it has the tab to itself."""
+    wants_vectors = False
+    """The library then shows, and chooses, the model whose vectors are in view."""
     wants_text = Signal()
     """It has chosen a model for the user to read with."""
 
@@ -42,3 +45,14 @@ class Panel(QWidget):
         editor = self.text_area.editor
         editor.replace(edit.start, edit.end, edit.replacement)
         editor.move_to(edit.start + max(len(edit.replacement) - 1, 0))
+
+
+class WholePanel(Panel):
+    """Has its tab to itself. It fills `box` when it is first shown, so the window opens sooner."""
+
+    shares_text = False
+
+    def __init__(self, workspace: Workspace, text_area: TextArea) -> None:
+        super().__init__(workspace, text_area)
+        self.box = column()
+        self.setLayout(self.box)

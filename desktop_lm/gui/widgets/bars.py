@@ -1,6 +1,6 @@
-"""A bar chart of next-token probabilities, from which one can be picked."""
+"""A bar chart of probabilities or similarities, from which one can be picked."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
@@ -21,14 +21,16 @@ class Bar:
     before: float | None = None
     """The probability before it was reshaped, drawn as a tick."""
     marked: bool = False
+    faint: bool = False
 
 
 class Bars(QWidget):
     picked = Signal(object)
     """With the bar's tokens."""
 
-    def __init__(self, rows: int) -> None:
+    def __init__(self, rows: int, write: Callable[[float], str] = percentage) -> None:
         super().__init__()
+        self._write = write
         self.bars: Sequence[Bar] = ()
         self._rows, self._current = rows, -1
         self.setMouseTracking(True)
@@ -42,9 +44,12 @@ class Bars(QWidget):
     def show_bars(self, bars: Sequence[Bar]) -> None:
         self.bars = bars
         self.setAccessibleDescription(
-            ", ".join(f"{bar.label} {percentage(bar.probability)}" for bar in bars)
+            ", ".join(f"{bar.label} {self._write(bar.probability)}" for bar in bars)
         )
         self.update()
+
+    def fit(self) -> None:
+        self.setFixedHeight(len(self.bars) * ROW)
 
     def in_view(self) -> Sequence[Bar]:
         return self.bars[: self.height() // ROW]
@@ -69,24 +74,29 @@ class Bars(QWidget):
             | Qt.AlignmentFlag.AlignAbsolute
         )
         for index, bar in enumerate(bars):
-            top, length = index * ROW, bar.probability * scale
+            top, length = index * ROW, max(bar.probability, 0) * scale
+            is_faint = bar.faint or not bar.probability
             painter.setPen(Qt.PenStyle.NoPen)
             if index == current:
                 painter.setBrush(QColor(colours.selection))
                 painter.drawRoundedRect(QRectF(0, top, width, ROW), 5, 5)
-            painter.setBrush(QColor(colours.accent if bar.marked else colours.bar))
+            painter.setBrush(
+                QColor(
+                    colours.accent if bar.marked else colours.outline if bar.faint else colours.bar
+                )
+            )
             if bar.probability > 0:
                 painter.drawRoundedRect(QRectF(left, top + 5, max(length, 2), ROW - 10), 3, 3)
             if bar.before is not None:
                 painter.fillRect(
                     QRectF(left + bar.before * scale - 1, top + 3, 2, ROW - 6), QColor(colours.text)
                 )
-            painter.setPen(QColor(colours.text if bar.probability > 0 else colours.faint))
+            painter.setPen(QColor(colours.faint if is_faint else colours.text))
             text = metrics.elidedText(bar.label, Qt.TextElideMode.ElideRight, int(left - 8))
             painter.drawText(QRectF(3, top, left - 6, ROW), align, text)
-            painter.setPen(QColor(colours.muted if bar.probability > 0 else colours.faint))
+            painter.setPen(QColor(colours.faint if is_faint else colours.muted))
             end = left + max(length, (bar.before or 0) * scale) + 7
-            number = percentage(bar.probability) if bar.probability > 0 else "0%"
+            number = self._write(bar.probability) if bar.probability else "0%"
             painter.drawText(QRectF(end, top, 60, ROW), align, number)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

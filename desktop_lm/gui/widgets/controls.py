@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QMenu,
+    QPlainTextEdit,
     QPushButton,
     QSizePolicy,
     QSpinBox,
@@ -66,6 +67,18 @@ def combo_box(name: str, choices: Mapping[Any, tuple[str, str]]) -> QComboBox:
         box.addItem(title, value)
         box.setItemData(number, tooltip(tip), Qt.ItemDataRole.ToolTipRole)
     return box
+
+
+def text_box(name: str, text: str, *, lines: int) -> QPlainTextEdit:
+    box = QPlainTextEdit(text, tabChangesFocus=True)
+    box.setAccessibleName(name)
+    box.setFixedHeight(17 * lines + 28)
+    return box
+
+
+def titled(widget: QWidget) -> QBoxLayout:
+    """Under its own name."""
+    return column(label(widget.accessibleName(), "muted"), widget, spacing=3)
 
 
 def menu_button(text: str, fill: Callable[[QMenu], None], *, tip: str = "") -> QPushButton:

@@ -28,32 +28,44 @@ class Legend(QWidget):
             self.draw(painter, QRectF(self.rect()), theme.current())
 
     def draw(self, painter: QPainter, area: QRectF, colours: theme.Theme) -> None:
-        """From the right edge leftwards."""
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setFont(theme.small_font())
-        right = area.right()
+        draw_scale(painter, area, self._measure.scale, self._ends, colours, unknown=self._unknown)
 
-        def place(width: float, height: float, gap: float = 6) -> QRectF:
-            nonlocal right
-            right -= width + gap
-            return QRectF(right + gap, area.center().y() - height / 2, width, height)
 
-        def write(text: str) -> None:
-            painter.setPen(QColor(colours.muted))
-            width = painter.fontMetrics().horizontalAdvance(text) + 2
-            painter.drawText(place(width, area.height()), Qt.AlignmentFlag.AlignCenter, text)
+def draw_scale(
+    painter: QPainter,
+    area: QRectF,
+    scale: str,
+    ends: tuple[str, str],
+    colours: theme.Theme,
+    *,
+    unknown: bool = False,
+) -> None:
+    """From the right edge leftwards."""
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setFont(theme.small_font())
+    right = area.right()
 
-        write(self._ends[1])
-        bar = place(104, 10)
-        stops = colours.scales[self._measure.scale]
-        gradient = QLinearGradient(bar.topLeft(), bar.topRight())
-        for index, stop in enumerate(stops):
-            gradient.setColorAt(index / (len(stops) - 1), QColor(stop))
-        painter.setPen(QColor(colours.outline))
-        painter.setBrush(gradient)
-        painter.drawRoundedRect(bar, 3, 3)
-        write(self._ends[0])
-        if self._unknown:
-            right -= 12
-            write("unknown")
-            paint_unknown(painter, place(20, 12), colours)
+    def place(width: float, height: float, gap: float = 6) -> QRectF:
+        nonlocal right
+        right -= width + gap
+        return QRectF(right + gap, area.center().y() - height / 2, width, height)
+
+    def write(text: str) -> None:
+        painter.setPen(QColor(colours.muted))
+        width = painter.fontMetrics().horizontalAdvance(text) + 2
+        painter.drawText(place(width, area.height()), Qt.AlignmentFlag.AlignCenter, text)
+
+    write(ends[1])
+    bar = place(104, 10)
+    stops = colours.scales[scale]
+    gradient = QLinearGradient(bar.topLeft(), bar.topRight())
+    for index, stop in enumerate(stops):
+        gradient.setColorAt(index / (len(stops) - 1), QColor(stop))
+    painter.setPen(QColor(colours.outline))
+    painter.setBrush(gradient)
+    painter.drawRoundedRect(bar, 3, 3)
+    write(ends[0])
+    if unknown:
+        right -= 12
+        write("unknown")
+        paint_unknown(painter, place(20, 12), colours)

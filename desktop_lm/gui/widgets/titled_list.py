@@ -16,17 +16,22 @@ from desktop_lm.gui import theme
 from desktop_lm.gui.widgets.controls import tooltip
 
 Row = tuple[str, str, bool]
-"""Title, small print, and whether the title can be edited."""
+"""Title, small print, and whether the title can be edited. With no small print, a heading."""
 _Index = QModelIndex | QPersistentModelIndex
 ROW_HEIGHT = 46
 
 
 class _Rows(QStyledItemDelegate):
-    def sizeHint(self, _option: QStyleOptionViewItem, _index: _Index) -> QSize:
-        return QSize(100, ROW_HEIGHT)
+    def sizeHint(self, _option: QStyleOptionViewItem, index: _Index) -> QSize:
+        return QSize(100, ROW_HEIGHT if index.data(Qt.ItemDataRole.UserRole) else 30)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
         colours, state = theme.current(), option.state
+        if not index.data(Qt.ItemDataRole.UserRole):
+            painter.setFont(theme.small_font(11, QFont.Weight.DemiBold))
+            painter.setPen(QColor(colours.muted))
+            painter.drawText(option.rect.left() + 10, option.rect.top() + 22, index.data().upper())
+            return
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_MouseOver):
             focused = (
@@ -70,6 +75,8 @@ class TitledList(QListWidget):
                     item = QListWidgetItem(title, self)
                     item.setData(Qt.ItemDataRole.UserRole, small_print)
                     item.setToolTip(tooltip(f"{title}\n{small_print}"))
+                    if not small_print:
+                        item.setFlags(Qt.ItemFlag.NoItemFlags)
                     if editable:
                         item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
             self.setCurrentRow(current)

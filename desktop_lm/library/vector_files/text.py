@@ -50,9 +50,9 @@ def read_lines(
             raise source.fault(f"has more rows than the {len(labels or ()):,} words listed for it")
         yield source.keep(words, _parse(source, dict(zip(lines, numbers, strict=True)), dimensions))
     if done != (expected := claimed or len(labels or ()) or done):
-        where = "its first line gives" if claimed else "are listed for it"
+        where = "in its first line" if claimed else "listed for it"
         raise source.fault(
-            f"ends at line {number:,} with {done:,} words, not the {expected:,} that {where}"
+            f"ends at line {number:,} with {done:,} words, not the {expected:,} {where}"
         )
 
 
@@ -67,7 +67,7 @@ def _parts(source: Source, number: int, line: bytes, dimensions: int) -> tuple[b
     is_surplus = re.search(rb"\s[-+]?\d*\.\d+(e[-+]?\d+)?$", parts[0])
     if len(parts) <= dimensions or is_surplus:
         raise source.fault(
-            f"has {numbers_at_end(line)} numbers on line {number:,}, and not a word and {dimensions}"
+            f"has {numbers_at_end(line)} numbers on line {number:,}, not a word and {dimensions}"
         )
     return parts[0].strip(), b" ".join(parts[1:])
 

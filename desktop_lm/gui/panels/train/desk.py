@@ -75,7 +75,8 @@ class Desk(QWidget):
 
     def _read(self, entry: Entry) -> None:
         self._workspace.refresh_library(entry.folder)
-        self.wants_reading.emit()
+        if entry.predicts:
+            self.wants_reading.emit()
 
     def _opened(self, run: Run, entry: Entry) -> None:
         self._workspace.unfinished[run.folder] = entry

@@ -17,7 +17,15 @@ from desktop_lm.library import shelf
 from desktop_lm.library.corpora import Corpus
 from desktop_lm.library.manifest import NetworkSettings
 from desktop_lm.training import runs
-from desktop_lm.training.recipe import KINDS, LIMITS, MINUTES, ORDER, Recipe, Tokenising
+from desktop_lm.training.recipe import (
+    KINDS,
+    LIMITS,
+    MINUTES,
+    ORDER,
+    VECTOR_KINDS,
+    Recipe,
+    Tokenising,
+)
 
 _BUDGETS = {
     0.5: "30 seconds",
@@ -52,6 +60,8 @@ class Form(QWidget):
         self._suggested = ""
         self.name.returnPressed.connect(self.train_button.click)
         self.texts.added.connect(self._suit)
+        self.kind.activated.connect(self._suit_kind)
+        self._was_vectors = False
         self.texts.chores.busy_changed.connect(self._follow)
         for change in (
             *(self.texts.list.changed, self.tokens.changed, self.settings.changed),
@@ -101,7 +111,7 @@ class Form(QWidget):
             corpora=tuple(corpus.id for corpus in texts.chosen),
             weights=tuple(texts.weights),
             tokenising=Tokenising() if base else self.tokens.tokenising(),
-            held_out=share,
+            held_out=None if kind in VECTOR_KINDS else share,
             base=(self.base.currentData() or "") if base else "",
             **chosen,
         )
@@ -145,6 +155,13 @@ class Form(QWidget):
         if not self.texts.list.chosen and corpus.split != "words":
             self.tokens.split.setCurrentIndex(self.tokens.split.findData(corpus.split))
 
+    def _suit_kind(self) -> None:
+        """Vectors do better without case and punctuation, which a language model should keep."""
+        if (is_vectors := self.kind.currentData() in VECTOR_KINDS) != self._was_vectors:
+            self._was_vectors = is_vectors
+            self.tokens.lowercase.setChecked(is_vectors)
+            self.tokens.bare.setChecked(is_vectors)
+
     def _offer_models(self) -> None:
         unfinished = self._workspace.unfinished.values()
         entries = [
@@ -157,7 +174,7 @@ class Form(QWidget):
                 if entry.manifest and isinstance(entry.manifest.settings, NetworkSettings):
                     self.base.addItem(entry.name, str(entry.folder))
             self.base.setCurrentIndex(max(self.base.findData(chosen), 0))
-        self.tokens.offer_models(entries)
+        self.tokens.offer_models([entry for entry in entries if entry.predicts])
         self._follow()
 
     def _follow(self) -> None:

@@ -1,4 +1,4 @@
-"""The Train tab. Its contents are built when it is first wanted, so the window opens sooner."""
+"""The Train tab. Its contents are built when it is first wanted."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -8,24 +8,20 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QShowEvent
 
 from desktop_lm.gui.exports import Export
-from desktop_lm.gui.panels.panel import Panel
+from desktop_lm.gui.panels.panel import WholePanel
 from desktop_lm.gui.text_area import TextArea
-from desktop_lm.gui.widgets.controls import column
 from desktop_lm.gui.workspace import Workspace
 
 if TYPE_CHECKING:
     from desktop_lm.gui.panels.train.desk import Desk
 
 
-class TrainPanel(Panel):
+class TrainPanel(WholePanel):
     title = "Train"
-    shares_text = False
 
     def __init__(self, workspace: Workspace, text_area: TextArea) -> None:
         super().__init__(workspace, text_area)
         self.runner.stop_verb = "Pause"
-        self._layout = column()
-        self.setLayout(self._layout)
 
     @cached_property
     def desk(self) -> "Desk":
@@ -33,7 +29,7 @@ class TrainPanel(Panel):
 
         desk = Desk(self.workspace, self.runner)
         desk.wants_reading.connect(self.wants_text)
-        self._layout.addWidget(desk)
+        self.box.addWidget(desk)
         return desk
 
     def showEvent(self, _event: QShowEvent) -> None:

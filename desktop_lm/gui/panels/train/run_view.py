@@ -63,6 +63,7 @@ class RunView(QWidget):
             "open": acting("Read with it so far", queue.open, "Training goes on meanwhile."),
             "discard": acting("Discard", self._discard, role="quiet"),
             "read": acting("Read with it", self.read.emit, role="primary"),
+            "explore": acting("Explore them", self.read.emit, role="primary"),
             "further": acting("Train further…", self.furthered.emit),
         }
         layout = column(
@@ -147,7 +148,11 @@ class RunView(QWidget):
         self.status.setText(f"Perplexity {measured}" if measured else facts.get("Trained on", ""))
         self.bar.hide()
         self.notice.note(facts.get("Notes", ""))
-        return {"read", "further"} if entry.manifest.training else {"read"}
+        return (
+            {"read", "further"}
+            if entry.manifest.training
+            else {"read" if entry.predicts else "explore"}
+        )
 
     def _pin(self, pairs: tuple[Pair, ...]) -> None:
         if self._run:
@@ -169,7 +174,11 @@ class RunView(QWidget):
         history, is_over = self.history, self._run is None
         index = self._picked if self._picked >= 0 else len(history.points) - 1
         point = history.points[index] if history.points else None
-        absent = "Counting has no learning curve." if is_over else "The curves appear here."
+        absent = (
+            "This kind of model has no learning curve."
+            if is_over
+            else "A network's curves appear here."
+        )
         chart = charts.perplexity(history, is_over=is_over) if point else None
         self.curves.show_chart(chart, index, message=absent)
         self.pairs.show_history(history, index, is_over=is_over)
@@ -177,9 +186,12 @@ class RunView(QWidget):
         self.facts.show_facts(_facts(history))
 
     def _discard(self, run: Run) -> None:
-        question = f"Discard this run? What it has learnt in {run.history.seconds:.0f} s is lost."
+        question = f"Discard this run? All of it ({run.history.progress:.0%} done) is lost."
         yes = QMessageBox.StandardButton.Yes
-        if not run.history.seconds or QMessageBox.question(self, "Discard", question) == yes:
+        if (
+            not (run.history.seconds or run.history.reached)
+            or QMessageBox.question(self, "Discard", question) == yes
+        ):
             self._queue.discard(run)
 
 

@@ -3,12 +3,12 @@
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QLocale, Signal
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
 from desktop_lm.errors import UserError
 from desktop_lm.gui.examples import examples
-from desktop_lm.gui.widgets.controls import column, label, row, spin_box, tooltip
-from desktop_lm.training.recipe import HELD_OUT, KINDS, Kind, parse_pairs
+from desktop_lm.gui.widgets.controls import column, label, row, spin_box, text_box, tooltip
+from desktop_lm.training.recipe import HELD_OUT, KINDS, VECTOR_KINDS, Kind, parse_pairs
 
 
 class _Number(NamedTuple):
@@ -21,7 +21,7 @@ _NUMBERS = {
     "layers": _Number("Layers", int, "How many layers are stacked."),
     "units": _Number("Units", int, "In each hidden layer."),
     "width": _Number("Embedding", int, "How many numbers stand for a token."),
-    "context": _Number("Context", int, "How many tokens back it can see."),
+    "context": _Number("Context", int, "How many tokens it sees; for vectors, on either side."),
     "outputs": _Number("Output words", int, "Read every word, but predict only the commonest."),
     "dropout": _Number("Dropout", float, "The share of numbers silenced, against overfitting."),
     "learning_rate": _Number("Learning rate", float, "The size of a step, at its peak."),
@@ -45,9 +45,7 @@ class Settings(QWidget):
         self.numbers = {key: QLineEdit(placeholderText="Automatic") for key in _NUMBERS}
         self.switches = {key: QCheckBox(title) for key, (title, _) in _SWITCHES.items()}
         self.held_out = spin_box("Held out", 0, 50, round(100 * HELD_OUT), suffix="%")
-        self.pairs = QPlainTextEdit("\n".join(examples().pairs), tabChangesFocus=True)
-        self.pairs.setAccessibleName("Pinned pairs")
-        self.pairs.setFixedHeight(84)
+        self.pairs = text_box("Pinned pairs", "\n".join(examples().pairs), lines=3)
         grid = QGridLayout()
         grid.setHorizontalSpacing(8)
         fields: list[tuple[str, str, QWidget]] = [
@@ -73,6 +71,7 @@ class Settings(QWidget):
 
     def show_kind(self, kind: Kind) -> None:
         self._kind = kind
+        self.held_out.setEnabled(kind not in VECTOR_KINDS)
         for key, control in (self.numbers | self.switches | {"pairs": self.pairs}).items():
             control.setEnabled(key in KINDS[kind].options)
 

@@ -1,0 +1,70 @@
+"""What the map's colours stand for: frequency, clusters, or the user's own lists of words."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QMenu
+
+from desktop_lm.analysis.vectors import maps
+from desktop_lm.gui import theme
+from desktop_lm.gui.examples import vector_examples
+from desktop_lm.gui.panels.embeddings.study import Study
+from desktop_lm.gui.runner import Runner
+from desktop_lm.gui.widgets.controls import add_action, exclusive, menu_button, text_box
+from desktop_lm.gui.widgets.map_drawing import Colouring
+from desktop_lm.jobs import Job
+
+FREQUENCY, CLUSTER, LISTS = "frequency", "cluster", "word lists"
+_TIPS = {
+    FREQUENCY: "By rank in the model's list of words, which has the commonest first.",
+    CLUSTER: "Groups of similar words, found in the full vectors by k-means.",
+    LISTS: "Your own, one a line.",
+}
+
+
+class ColourChoice(QObject):
+    changed = Signal()
+
+    def __init__(self, study: Study) -> None:
+        super().__init__(study)
+        self._study, self._runner, self.by = study, Runner(self), FREQUENCY
+        self.colouring, self._made_for = Colouring(), object()
+        self.button = menu_button("", self._fill)
+        self.editor = text_box("Word lists", vector_examples().lists, lines=3)
+        pause = QTimer(self, interval=300, singleShot=True)
+        self.editor.textChanged.connect(pause.start)
+        pause.timeout.connect(self.refresh)
+        self._runner.failed.connect(study.failed)
+        study.opened.connect(lambda: self._set(Colouring()))
+
+    def choose(self, by: str) -> None:
+        self.by = by
+        self.refresh()
+
+    def refresh(self) -> None:
+        space, by, text = self._study.space, self.by, self.editor.toPlainText()
+        self.button.setText(f"Colour: {by}")
+        self.editor.setVisible(by == LISTS)
+        if (wanted := (id(space), by, text)) == self._made_for:
+            return
+        self._made_for, most = wanted, len(theme.current().groups)
+
+        def work(_job: Job) -> Colouring:
+            if not space or by == FREQUENCY:
+                return Colouring()
+            return Colouring(
+                *maps.clusters(space, most) if by == CLUSTER else maps.by_lists(space, text, most)
+            )
+
+        self._runner.start(work, self._set)
+
+    def _set(self, colouring: Colouring) -> None:
+        self.colouring = colouring
+        self.changed.emit()
+
+    def _fill(self, menu: QMenu) -> None:
+        for by, tip in _TIPS.items():
+            add_action(
+                menu, by.capitalize(), partial(self.choose, by), checked=by == self.by, tip=tip
+            )
+        exclusive(menu.actions())

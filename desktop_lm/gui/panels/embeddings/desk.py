@@ -1,0 +1,131 @@
+"""The Embeddings panel's parts, put together."""
+
+from functools import partial
+from typing import get_args
+
+from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
+
+from desktop_lm.analysis.vectors.neighbours import Method
+from desktop_lm.gui.examples import VectorExample, vector_examples
+from desktop_lm.gui.exports import Export
+from desktop_lm.gui.panels.embeddings.association import AssociationView
+from desktop_lm.gui.panels.embeddings.bias import BiasView
+from desktop_lm.gui.panels.embeddings.compare import CompareView
+from desktop_lm.gui.panels.embeddings.grids import CosinesView, VectorView
+from desktop_lm.gui.panels.embeddings.map_view import MapView
+from desktop_lm.gui.panels.embeddings.quality import TestsView
+from desktop_lm.gui.panels.embeddings.question import Question
+from desktop_lm.gui.panels.embeddings.results import Results
+from desktop_lm.gui.panels.embeddings.study import Study
+from desktop_lm.gui.panels.embeddings.view import View
+from desktop_lm.gui.widgets import controls
+from desktop_lm.gui.widgets.controls import add_action, column, menu_button, row, tab_bar, tooltip
+from desktop_lm.gui.widgets.notice import Notice, ProgressBar
+from desktop_lm.gui.workspace import Workspace
+from desktop_lm.library.spaces import tables_of
+
+_METHODS = {
+    "3CosAdd": "The cosine with the sum of the vectors.",
+    "3CosMul": "The product of the cosines with each word, so that none swamps the others.",
+}
+_TABLES = {"input": "How it reads a word.", "output": "How it predicts a word."}
+
+
+class Desk(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.study = study = Study(workspace, self)
+        self.question, self.notice, self.results = Question(study), Notice(), Results(study)
+        self.map, self.cosines, self.vector = MapView(study), CosinesView(study), VectorView(study)
+        self.compare, self.bias = CompareView(study), BiasView(study)
+        self.weat, self.tests = AssociationView(study), TestsView(study)
+        self.views: list[View] = [
+            self.map,
+            self.cosines,
+            self.vector,
+            self.compare,
+            self.bias,
+            self.weat,
+            self.tests,
+        ]
+        self.tabs, self._stack = (
+            tab_bar([view.title for view in self.views], "views"),
+            QStackedWidget(),
+        )
+        for number, view in enumerate(self.views):
+            self._stack.addWidget(view)
+            self.tabs.setTabToolTip(number, tooltip(view.tip))
+        self.method_button = menu_button(study.method, self._fill_methods)
+        self.table_button = menu_button("", self._fill_tables)
+        self.examples_button = menu_button("Examples", self._fill_examples)
+        self.models_button = menu_button("Choose a model that has vectors", self._fill_models)
+        progress = ProgressBar(study.opener, *(view.runner for view in self.views))
+        progress.setFixedWidth(300)
+        centre = column(
+            row(self.question, self.method_button, self.table_button, self.examples_button),
+            self.notice,
+            row(self.models_button, None),
+            row(self.tabs, None, progress),
+            self._stack,
+            spacing=8,
+            margins=(24, 14, 24, 8),
+        )
+        centre.setStretch(4, 1)
+        self.setLayout(row(centre, self.results, spacing=0))
+        self.tabs.currentChanged.connect(self._stack.setCurrentIndex)
+        self.tabs.currentChanged.connect(self._forget_problem)
+        study.asked.connect(self._forget_problem)
+        study.failed.connect(self.notice.problem)
+        study.opened.connect(self._describe)
+        study.query = vector_examples().opening
+
+    def show_view(self, view: View) -> None:
+        self.tabs.setCurrentIndex(self.views.index(view))
+
+    def show_example(self, example: VectorExample) -> None:
+        self.show_view(self.map if example.view == "map" else self.cosines)
+        self.study.ask(example.query)
+        self.notice.note(example.note)
+
+    def exports(self) -> list[Export]:
+        return [*self.views[self.tabs.currentIndex()].exports(), *self.results.exports()]
+
+    def _forget_problem(self) -> None:
+        if self.study.space or self.study.opener.is_busy:
+            self.notice.clear()
+
+    def _describe(self) -> None:
+        tables = tables_of(self.study.entry) if self.study.entry else []
+        self.notice.clear()
+        self.table_button.setVisible(len(tables) > 1)
+        self.table_button.setText(f"{self.study.table.capitalize()} embeddings")
+        self.models_button.setVisible(not tables)
+
+    def _fill_methods(self, menu: QMenu) -> None:
+        def choose(method: Method) -> None:
+            self.method_button.setText(method)
+            self.study.use_method(method)
+
+        for method in get_args(Method):
+            chosen = method == self.study.method
+            add_action(menu, method, partial(choose, method), checked=chosen, tip=_METHODS[method])
+        controls.exclusive(menu.actions())
+
+    def _fill_tables(self, menu: QMenu) -> None:
+        for table in tables_of(self.study.entry) if self.study.entry else []:
+            choose, chosen = partial(self.study.use_table, table), table == self.study.table
+            add_action(
+                menu, f"{table.capitalize()} embeddings", choose, checked=chosen, tip=_TABLES[table]
+            )
+        controls.exclusive(menu.actions())
+
+    def _fill_examples(self, menu: QMenu) -> None:
+        for group, members in vector_examples().menu.items():
+            submenu = menu.addMenu(group)
+            for example in members:
+                add_action(submenu, example.title, partial(self.show_example, example))
+
+    def _fill_models(self, menu: QMenu) -> None:
+        workspace = self.study.workspace
+        for entry in filter(tables_of, workspace.entries):
+            add_action(menu, entry.name, partial(workspace.embed, entry))

@@ -1,0 +1,37 @@
+"""The Embeddings tab. Its contents are built when it is first wanted."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QShowEvent
+
+from desktop_lm.gui.exports import Export
+from desktop_lm.gui.panels.panel import WholePanel
+
+if TYPE_CHECKING:
+    from desktop_lm.gui.panels.embeddings.desk import Desk
+
+
+class EmbeddingsPanel(WholePanel):
+    title = "Embeddings"
+    wants_vectors = True
+
+    @cached_property
+    def desk(self) -> "Desk":
+        from desktop_lm.gui.panels.embeddings.desk import Desk
+
+        desk = Desk(self.workspace)
+        self.workspace.models_changed.connect(self._follow)
+        self.box.addWidget(desk)
+        return desk
+
+    def showEvent(self, _event: QShowEvent) -> None:
+        self.desk.show()
+        self._follow()
+
+    def exports(self) -> list[Export]:
+        return self.desk.exports()
+
+    def _follow(self) -> None:
+        if self.isVisible():
+            self.desk.study.follow()

@@ -1,0 +1,101 @@
+"""The right-hand pane: the answer to the question."""
+
+from PySide6.QtWidgets import QFrame
+
+from desktop_lm.gui.exports import Export, TableExport
+from desktop_lm.gui.panels.embeddings.study import Study
+from desktop_lm.gui.theme import reading_font
+from desktop_lm.gui.widgets.bars import Bar, Bars
+from desktop_lm.gui.widgets.controls import ElidedLabel, column, label, tooltip
+
+_MOST = 19
+_HEADINGS = {
+    "word": "Nearest words, by cosine",
+    "sum": "Nearest to the sum, by {}",
+    "pairs": "Cosine with the mean direction",
+    "set": "Cosine with the mean of them all",
+}
+
+
+class Results(QFrame):
+    def __init__(self, study: Study) -> None:
+        super().__init__()
+        self._study, self._targets = study, list[str]()
+        self.title, self.heading = ElidedLabel(), ElidedLabel("heading")
+        self.title.setFont(reading_font(24))
+        self.subtitle, self.remark = label(role="muted", wrap=True), label(role="muted", wrap=True)
+        self.bars = Bars(3, lambda value: f"{value:.3f}")
+        self.bars.setAccessibleName("The answer")
+        self.bars.setToolTip(tooltip("Click a word to ask about it."))
+        layout = column(
+            self.title,
+            self.subtitle,
+            10,
+            self.heading,
+            self.bars,
+            4,
+            self.remark,
+            None,
+            margins=(20, 14, 16, 12),
+        )
+        self.setLayout(layout)
+        self.setObjectName("details")
+        self.setFixedWidth(280)
+        self.bars.picked.connect(lambda place: study.ask_about(self._targets[place[0]]))
+        study.answered.connect(self._refresh)
+
+    def exports(self) -> list[Export]:
+        space, answer = self._study.space, self._study.answer
+        if not space or not answer or not answer.hits:
+            return []
+        notes = (
+            f"{space.name} · {self._study.query} · {self.heading.text().lower()}. {answer.remark()}"
+        )
+        return [TableExport("Nearest words", lambda: [answer.columns()], notes)]
+
+    def _refresh(self) -> None:
+        space, answer = self._study.space, self._study.answer
+        for each in (self.title, self.heading, self.subtitle, self.remark):
+            each.clear()
+        self.bars.show_bars([])
+        if not space or not answer:
+            return
+        if answer.hits:
+            self._targets = [hit.word for hit in answer.hits]
+            rows = [(hit.word, hit.similarity, hit.excluded) for hit in answer.hits]
+        else:
+            self._targets = [word.text for word in answer.words][
+                :: 2 if answer.kind == "pairs" else 1
+            ]
+            rows = [
+                (*each, False)
+                for each in zip(answer.labels, answer.typicality.tolist(), strict=True)
+            ]
+        first = next((index for index, (_, _, out) in enumerate(rows) if not out), -1)
+        marked = (
+            first
+            if answer.kind == "sum"
+            else answer.typicality.argmin()
+            if len(rows) > 2 and not answer.hits
+            else -1
+        )
+        self.bars.show_bars(
+            [
+                Bar(
+                    (index,), f"({text})" if out else text, value, marked=index == marked, faint=out
+                )
+                for index, (text, value, out) in enumerate(rows[:_MOST])
+            ]
+        )
+        self.bars.fit()
+        word = answer.words[0]
+        titles = {"word": word.text, "sum": rows[first][0] if first >= 0 else ""}
+        self.title.setText(
+            titles.get(answer.kind, f"{len(rows)} {'pairs' if answer.kind == 'pairs' else 'words'}")
+        )
+        if answer.kind == "word" and word.row is not None:
+            self.subtitle.setText(f"Word {word.row + 1:,} of {len(space):,}")
+        elif answer.kind == "sum":
+            self.subtitle.setText(self._study.query[:120])
+        self.heading.setText(_HEADINGS[answer.kind].format(answer.method).upper())
+        self.remark.setText(answer.remark()[:400])

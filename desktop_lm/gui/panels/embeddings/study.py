@@ -1,0 +1,84 @@
+"""What the Embeddings views share: one space, one question and its answer, and the word lists."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from desktop_lm.analysis.vectors.neighbours import Method
+from desktop_lm.analysis.vectors.queries import Answer, ask, quoted
+from desktop_lm.gui.runner import Runner
+from desktop_lm.gui.workspace import Workspace
+from desktop_lm.jobs import Job
+from desktop_lm.library.shelf import Entry
+from desktop_lm.library.spaces import Table, open_space
+from desktop_lm.runtime.vectors.space import Space
+
+_SHOWN = 15  # neighbours
+
+
+class Study(QObject):
+    opened = Signal()
+    """`space` has changed, perhaps to None."""
+    answered = Signal()
+    asked = Signal(str)
+    failed = Signal(str)
+
+    def __init__(self, workspace: Workspace, parent: QObject) -> None:
+        super().__init__(parent)
+        self.workspace, self.opener, self._asker = workspace, Runner(self), Runner(self)
+        self.entry: Entry | None = None
+        self.table: Table = "input"
+        self.method: Method = "3CosAdd"
+        self.space: Space | None = None
+        self.answer: Answer | None = None
+        self.query = ""
+        self._open: tuple[Path, str, Table] | None = None
+        self.opener.failed.connect(self.failed)
+        self._asker.failed.connect(self._fail)
+
+    def follow(self) -> None:
+        """Open the model that is chosen in the library, if it is not open yet."""
+        entry, table = self.workspace.embedded_in_use, self.table
+        if self._open == (wanted := (entry.folder, entry.name, table)):
+            return
+        self._open, self.entry = wanted, entry
+        self._show(None)  # one model's numbers must never stand under another's name
+
+        def work(job: Job) -> Space:
+            job.progress(f"Opening {entry.name}")
+            return open_space(entry, table)
+
+        self.opener.start(work, self._show)
+
+    def use_table(self, table: Table) -> None:
+        self.table = table
+        self.follow()
+
+    def use_method(self, method: Method) -> None:
+        self.method = method
+        self.ask(self.query)
+
+    def ask_about(self, word: str) -> None:
+        self.ask(quoted(word))
+
+    def ask(self, query: str) -> None:
+        self.query, space, method = query, self.space, self.method
+        self.asked.emit(query)
+        if space and query.strip():
+            self._asker.start(lambda _: ask(space, query, method, _SHOWN), self._set_answer)
+        else:
+            self._asker.cancel()
+            self._set_answer(None)
+
+    def _show(self, space: Space | None) -> None:
+        self.space, self.answer = space, None
+        self.opened.emit()
+        self.ask(self.query)
+
+    def _set_answer(self, answer: Answer | None) -> None:
+        self.answer = answer
+        self.answered.emit()
+
+    def _fail(self, message: str) -> None:
+        self._set_answer(None)
+        self.failed.emit(message)

@@ -1,0 +1,200 @@
+"""Painting a map of words: on screen, and for print."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen, QPolygonF
+
+from desktop_lm.analysis.vectors.maps import WordMap
+from desktop_lm.arrays import Floats, Ints
+from desktop_lm.gui import theme
+from desktop_lm.gui.widgets.scatter import LABEL_HEIGHT, Visible, place_labels, rasterise
+from desktop_lm.text.tokens import visible
+
+_FEW = 300  # points, which are drawn as shapes and stay sharp in print
+_MOST_MARKED = 400
+_BANDS = (1_000, 10_000, 100_000)
+
+
+@dataclass(frozen=True, eq=False)
+class Colouring:
+    groups: Ints | None = None
+    """For each row of the space, its group, or -1 for none. None colours by frequency."""
+    names: Sequence[str] = ()
+
+    def of(self, word_map: WordMap, colours: theme.Theme) -> tuple[Ints, list[tuple[str, str]]]:
+        """Each point's colour, and the key."""
+        rows = word_map.rows
+        if self.groups is None:
+            groups, palette = np.searchsorted(_BANDS, rows, side="right"), colours.scales["ranks"]
+            names = [*(f"commonest {band:,}" for band in _BANDS), "rarer"][: groups.max() + 1]
+        else:
+            groups, palette, names = (
+                np.where(rows < 0, -1, self.groups[rows]),
+                colours.groups,
+                [*self.names],
+            )
+        table = np.array([QColor(each).rgb() for each in (*palette, colours.outline)], np.uint32)
+        return table[groups], list(zip(names, palette, strict=False))
+
+
+@dataclass(frozen=True)
+class Scene:
+    word_map: WordMap | None
+    scale: Floats
+    shift: Floats
+    size: tuple[int, int]
+    colouring: Colouring
+    marked: Sequence[int]
+    """Points to ring, and to label before any others."""
+    message: str
+
+    def pixel(self, point: Floats) -> QPointF:
+        return QPointF(*(point * self.scale + self.shift).tolist())
+
+
+class Drawing:
+    """It remembers what it last drew: to answer the pointer, and to draw the next frame sooner."""
+
+    def __init__(self) -> None:
+        self.drawn: WordMap | None = None
+        self.visible = Visible(np.empty(0, int), np.empty(0), np.empty(0))
+        self.labels: dict[int, QRectF] = {}
+        self._coloured: object = None
+        self._texts: dict[int, tuple[str, float]] = {}
+
+    def draw(self, painter: QPainter, scene: Scene, colours: theme.Theme, ratio: float) -> None:
+        area, word_map = QRectF(0, 0, *scene.size), scene.word_map
+        self._metrics = QFontMetricsF(theme.small_font(12, QFont.Weight.DemiBold))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setFont(theme.small_font())
+        if word_map is None:
+            painter.fillRect(area, QColor(colours.surface))
+            painter.setPen(QColor(colours.muted))
+            painter.drawText(area, Qt.AlignmentFlag.AlignCenter, scene.message)
+            return
+        if word_map is not self.drawn or len(self._texts) > 50_000:
+            self.drawn, self._texts = word_map, {}
+        if self._coloured != (key := (word_map, scene.colouring, id(colours))):
+            self._coloured, (self._fills, self._key) = key, scene.colouring.of(word_map, colours)
+        self.visible = Visible.of(word_map.points, scene.scale, scene.shift, *scene.size)
+        if len(self.visible.indices) > _FEW:
+            background = QColor(colours.surface).rgb()
+            painter.drawImage(
+                0, 0, rasterise(self.visible, self._fills, background, scene.size, ratio)
+            )
+        else:
+            painter.fillRect(area, QColor(colours.surface))
+            painter.setPen(Qt.PenStyle.NoPen)
+            for index in self.visible.indices[::-1].tolist():
+                painter.setBrush(QColor(int(self._fills[index])))
+                painter.drawEllipse(scene.pixel(word_map.points[:, index]), 3, 3)
+        self._draw_guides(painter, scene, word_map, colours)
+        self._draw_labels(painter, scene, word_map, colours)
+        self._draw_key(painter, scene, colours)
+
+    def draw_pointer(
+        self, painter: QPainter, scene: Scene, hovered: int | None, outline: QPolygonF
+    ) -> None:
+        colours, word_map = theme.current(), scene.word_map
+        painter.setPen(QPen(QColor(colours.accent), 1.5))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawPolygon(outline)
+        if word_map and hovered is not None:
+            place, row = scene.pixel(word_map.points[:, hovered]), word_map.rows[hovered]
+            text = self._text(hovered)[0] + (f"  ·  rank {row + 1:,}" if row >= 0 else "")
+            width = self._metrics.horizontalAdvance(text) + 14
+            box = QRectF(
+                min(place.x() + 8, scene.size[0] - width), max(place.y() - 30, 0), width, 22
+            )
+            painter.drawEllipse(place, 5, 5)
+            painter.setBrush(QColor(colours.surface))
+            painter.drawRoundedRect(box, 5, 5)
+            painter.setPen(QColor(colours.text))
+            painter.setFont(theme.small_font())
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+
+    def _text(self, index: int) -> tuple[str, float]:
+        if index not in self._texts:
+            assert self.drawn is not None
+            word = self.drawn.words[index][:30]
+            word = word if word.isprintable() and word == word.strip() else visible(word)
+            self._texts[index] = word, self._metrics.horizontalAdvance(word)
+        return self._texts[index]
+
+    def _draw_guides(
+        self, painter: QPainter, scene: Scene, word_map: WordMap, colours: theme.Theme
+    ) -> None:
+        (width, height), points = scene.size, word_map.points
+        if word_map.axes:
+            origin = scene.pixel(np.zeros(2))
+            painter.setPen(QColor(colours.faint))
+            painter.drawLine(QLineF(0, origin.y(), width, origin.y()))
+            painter.drawLine(QLineF(origin.x(), 0, origin.x(), height))
+        arrows = [
+            (points[:, tail], points[:, head], Qt.PenStyle.SolidLine)
+            for tail, head in word_map.arrows
+        ]
+        if guess := word_map.guess:
+            arrows.append((points[:, guess[0]], guess[1], Qt.PenStyle.DashLine))
+        for tail, head, style in arrows:
+            line, colour = QLineF(scene.pixel(tail), scene.pixel(head)), QColor(colours.series[1])
+            line.setLength(max(line.length() - 6, 1))
+            painter.setPen(QPen(colour, 1.6, style))
+            painter.drawLine(line)
+            barbs = [
+                line.p2() + QLineF.fromPolar(10, line.angle() + turn).p2() for turn in (157, -157)
+            ]
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(colour)
+            painter.drawPolygon([line.p2(), *barbs])
+
+    def _draw_labels(
+        self, painter: QPainter, scene: Scene, word_map: WordMap, colours: theme.Theme
+    ) -> None:
+        marked = [
+            index for index in scene.marked[:_MOST_MARKED] if index < word_map.points.shape[1]
+        ]
+        painter.setPen(QPen(QColor(colours.series[1]), 1.6))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for index in marked:
+            painter.drawEllipse(scene.pixel(word_map.points[:, index]), 4, 4)
+        room = (scene.size[0], scene.size[1] - 22)  # the key lies below
+        placed = place_labels(
+            self.visible,
+            np.array(marked, int),
+            scene.shift,
+            room,
+            lambda index: self._text(index)[1],
+        )
+        self.labels = {
+            i: QRectF(left, top, self._text(i)[1], LABEL_HEIGHT) for i, left, top in placed
+        }
+        veil, strong = QColor(colours.surface), set(marked)
+        veil.setAlpha(170)
+        painter.setPen(QColor(colours.text))
+        for weight, is_marked in ((QFont.Weight.Normal, False), (QFont.Weight.DemiBold, True)):
+            painter.setFont(theme.small_font(12, weight))
+            for index, area in self.labels.items():
+                if (index in strong) == is_marked:
+                    painter.fillRect(area.toRect().adjusted(-1, 2, 0, -1), veil)
+                    painter.drawText(
+                        math.floor(area.x()), math.floor(area.y()) + 12, self._texts[index][0]
+                    )
+
+    def _draw_key(self, painter: QPainter, scene: Scene, colours: theme.Theme) -> None:
+        (width, height), left = scene.size, 4.0
+        painter.fillRect(QRectF(0, height - 22, width, 22), QColor(colours.surface))
+        painter.setFont(theme.small_font(11))
+        for number, (name, colour) in enumerate(self._key):
+            room = (width - left) / (len(self._key) - number) - 18
+            name = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, int(room))
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(colour))
+            painter.drawEllipse(QPointF(left + 4, height - 10), 4, 4)
+            painter.setPen(QColor(colours.muted))
+            painter.drawText(QPointF(left + 12, height - 6), name)
+            left += painter.fontMetrics().horizontalAdvance(name) + 22
