@@ -12,10 +12,14 @@ from pathlib import Path
 from unittest import mock
 
 import msgspec
+import numpy as np
 
 from desktop_lm import places
+from desktop_lm.analysis.vectors import tsne
 from desktop_lm.errors import UserError
+from desktop_lm.jobs import Job
 from desktop_lm.library.catalogue import locate
+from desktop_lm.library.folder import seal
 from desktop_lm.training.recipe import Recipe
 from desktop_lm.training.train import add_corpus, train
 
@@ -33,6 +37,10 @@ def rebuild(texts: Path, model: str, into: Path) -> None:
         mock.patch.object(places, "STARTER_MODELS", Path(home, "none")),
     ):
         entry = train(msgspec.convert(settings | {"corpora": [add_corpus(paths).id]}, Recipe))
+        if not entry.predicts:
+            points = tsne.lay_out(entry, "input", None, Job())
+            np.save(entry.folder / tsne.FILE, points)
+            seal(entry.folder, entry.manifest)
         shutil.rmtree(into, ignore_errors=True)
         shutil.copytree(entry.folder, into)
 

@@ -2,7 +2,7 @@
 
 import re
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -23,6 +23,18 @@ _JOINERS = ("-", "—", "/")
 _ROW = struct.Struct("3i")  # id, start, end
 
 
+class _Remembered(dict[str, bytes]):
+    """Twice as quick as `lru_cache`, which has to keep its entries in order of use."""
+
+    def __init__(self, function: Callable[[str], bytes]) -> None:
+        self._function = function
+
+    def __missing__(self, key: str) -> bytes:
+        if len(self) > 1_000_000:
+            self.clear()
+        return self.setdefault(key, self._function(key))
+
+
 class VocabularyTokeniser:
     """Splits into `words` (and punctuation), at `whitespace`, or into `chars`."""
 
@@ -40,7 +52,7 @@ class VocabularyTokeniser:
         self.unwritable: Ints = np.array([UNKNOWN, START])
         self.boundaries = _character_boundaries(vocabulary) if split == "chars" else None
         self._ids = {token: index for index, token in enumerate(vocabulary)}
-        self._rows = lru_cache(maxsize=1_000_000)(self._encode_stretch)
+        self._rows = _Remembered(self._encode_stretch).__getitem__
         self._block = lru_cache(maxsize=512)(self._encode_block)
 
     @staticmethod

@@ -45,7 +45,7 @@ _NETWORK = (*_TRAINING, "width", "tied", "outputs")
 _RECURRENT = (*_NETWORK, "layers", "units")
 
 _COUNTED = ("width", "context", "seed", "float16")
-_LEARNT = (*_COUNTED, "epochs", "learning_rate", "subsample", "bfloat16")
+_LEARNT = (*_COUNTED, "epochs", "learning_rate", "subsample", "threads", "bfloat16")
 VECTOR_KINDS = ("skipgram", "cbow", "fasttext", "counts")
 
 KINDS: dict[Kind, About] = {
@@ -100,6 +100,7 @@ LIMITS: dict[str, tuple[float, float]] = {
     "dropout": (0, 0.9),
     "learning_rate": (1e-9, 1000),
     "subsample": (0, 1),
+    "threads": (1, 64),
     "batch": (16, 10**6),
     "held_out": (0, 0.5),
     "vocabulary": (1, 10**7),
@@ -165,6 +166,7 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True):
     batch: int | None = None
     """Tokens a step."""
     subsample: float | None = None
+    threads: int | None = None
     snapshots: bool = True
     float16: bool = False
     """Store the weights in half the space."""

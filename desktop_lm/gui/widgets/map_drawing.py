@@ -16,6 +16,7 @@ from desktop_lm.text.tokens import visible
 
 _FEW = 300  # points, which are drawn as shapes and stay sharp in print
 _MOST_MARKED = 400
+_KEY_ACROSS = 4
 _BANDS = (1_000, 10_000, 100_000)
 
 
@@ -25,12 +26,20 @@ class Colouring:
     """For each row of the space, its group, or -1 for none. None colours by frequency."""
     names: Sequence[str] = ()
 
+    def singled_out(self, word_map: WordMap) -> list[int]:
+        """The points in a group, if they are so few that they would be lost among the rest."""
+        if self.groups is None:
+            return []
+        members = np.flatnonzero(self.groups[word_map.rows] >= 0)
+        return list(map(int, members)) if len(members) <= _MOST_MARKED else []
+
     def of(self, word_map: WordMap, colours: theme.Theme) -> tuple[Ints, list[tuple[str, str]]]:
         """Each point's colour, and the key."""
         rows = word_map.rows
         if self.groups is None:
             groups, palette = np.searchsorted(_BANDS, rows, side="right"), colours.scales["ranks"]
-            names = [*(f"commonest {band:,}" for band in _BANDS), "rarer"][: groups.max() + 1]
+            names = [f"commonest {band:,}" for band in _BANDS[: max(groups.max(), 1)]]
+            names += ["rarer"] * bool(groups.max())
         else:
             groups, palette, names = (
                 np.where(rows < 0, -1, self.groups[rows]),
@@ -80,7 +89,9 @@ class Drawing:
             self.drawn, self._texts = word_map, {}
         if self._coloured != (key := (word_map, scene.colouring, id(colours))):
             self._coloured, (self._fills, self._key) = key, scene.colouring.of(word_map, colours)
+            self._listed = scene.colouring.singled_out(word_map)
         self.visible = Visible.of(word_map.points, scene.scale, scene.shift, *scene.size)
+        discs, radius = self._listed, 4
         if len(self.visible.indices) > _FEW:
             background = QColor(colours.surface).rgb()
             painter.drawImage(
@@ -88,10 +99,11 @@ class Drawing:
             )
         else:
             painter.fillRect(area, QColor(colours.surface))
-            painter.setPen(Qt.PenStyle.NoPen)
-            for index in self.visible.indices[::-1].tolist():
-                painter.setBrush(QColor(int(self._fills[index])))
-                painter.drawEllipse(scene.pixel(word_map.points[:, index]), 3, 3)
+            discs, radius = self.visible.indices[::-1].tolist(), 3
+        painter.setPen(Qt.PenStyle.NoPen)
+        for index in discs:
+            painter.setBrush(QColor(int(self._fills[index])))
+            painter.drawEllipse(scene.pixel(word_map.points[:, index]), radius, radius)
         self._draw_guides(painter, scene, word_map, colours)
         self._draw_labels(painter, scene, word_map, colours)
         self._draw_key(painter, scene, colours)
@@ -134,6 +146,12 @@ class Drawing:
             painter.setPen(QColor(colours.faint))
             painter.drawLine(QLineF(0, origin.y(), width, origin.y()))
             painter.drawLine(QLineF(origin.x(), 0, origin.x(), height))
+            painter.setPen(QColor(colours.accent))
+            across, up = word_map.axes
+            painter.drawText(
+                QRectF(0, origin.y() - 18, width - 2, 16), Qt.AlignmentFlag.AlignRight, across
+            )
+            painter.drawText(QPointF(origin.x() + 6, 12), up)
         arrows = [
             (points[:, tail], points[:, head], Qt.PenStyle.SolidLine)
             for tail, head in word_map.arrows
@@ -162,7 +180,8 @@ class Drawing:
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for index in marked:
             painter.drawEllipse(scene.pixel(word_map.points[:, index]), 4, 4)
-        room = (scene.size[0], scene.size[1] - 22)  # the key lies below
+        room = (scene.size[0], scene.size[1] - self._key_height)
+        marked = list(dict.fromkeys([*marked, *self._listed]))
         placed = place_labels(
             self.visible,
             np.array(marked, int),
@@ -186,15 +205,20 @@ class Drawing:
                     )
 
     def _draw_key(self, painter: QPainter, scene: Scene, colours: theme.Theme) -> None:
-        (width, height), left = scene.size, 4.0
-        painter.fillRect(QRectF(0, height - 22, width, 22), QColor(colours.surface))
+        width, top = scene.size[0], scene.size[1] - self._key_height
+        painter.fillRect(QRectF(0, top, width, self._key_height), QColor(colours.surface))
         painter.setFont(theme.small_font(11))
+        room = min(width // _KEY_ACROSS, 170)
         for number, (name, colour) in enumerate(self._key):
-            room = (width - left) / (len(self._key) - number) - 18
-            name = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, int(room))
+            line, place = divmod(number, _KEY_ACROSS)
+            dot = QPointF(6 + place * room, top + 12 + 16 * line)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(colour))
-            painter.drawEllipse(QPointF(left + 4, height - 10), 4, 4)
+            painter.drawEllipse(dot, 4, 4)
             painter.setPen(QColor(colours.muted))
-            painter.drawText(QPointF(left + 12, height - 6), name)
-            left += painter.fontMetrics().horizontalAdvance(name) + 22
+            name = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, room - 20)
+            painter.drawText(dot + QPointF(9, 4), name)
+
+    @property
+    def _key_height(self) -> int:
+        return 6 + 16 * math.ceil(len(self._key) / _KEY_ACROSS)

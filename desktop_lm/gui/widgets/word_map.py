@@ -65,7 +65,7 @@ class MapWidget(QWidget):
         if self.word_map and len(indices):
             points = self.word_map.points[:, indices]
             reach = np.percentile(np.abs(points - points[:, :1]) / self._span[:, None], 70, axis=1)
-            most = math.sqrt(self.word_map.points.shape[1] / 400)
+            most = math.sqrt(self.word_map.points.shape[1] / 100)
             self._zoom = max(min(0.25 / max(reach.max(), 1e-9), most), 1)
             self._centre = points[:, 0].astype(float) if self._zoom > 1.5 else self._home.copy()
             self._zoom = self._zoom if self._zoom > 1.5 else 1

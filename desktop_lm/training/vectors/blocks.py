@@ -8,7 +8,7 @@ from desktop_lm.arrays import Ints
 from desktop_lm.text.vocabulary import END, RESERVED
 
 BLOCK = 32
-DRAWN = 32
+DRAWN = 16
 SUBSAMPLE = 1e-3
 """Words commoner than this share of the text are mostly skipped."""
 _TABLE = 1 << 22
@@ -44,19 +44,26 @@ class Blocks:
         self.length = int(text.counts @ self._kept)
         """About how many words an epoch has."""
 
-    def epoch(self, number: int) -> tuple[Ints, Ints]:
-        """(blocks, BLOCK + DRAWN) words, and (blocks, BLOCK) their sentences."""
-        text, random = self._text, np.random.default_rng([self._seed, number])
-        parts = np.array_split(text.words, 1 + len(text.words) // _AT_A_TIME)
+    def epoch(self, number: int, part: int, parts: int) -> tuple[Ints, Ints]:
+        """Of one part: the words (blocks, BLOCK + DRAWN), and their sentences (blocks, BLOCK)."""
+        random = np.random.default_rng([self._seed, number, part])
+        own = [
+            np.array_split(each, parts)[part] for each in (self._text.words, self._text.sentences)
+        ]
+        slabs = np.array_split(own[0], 1 + len(own[0]) // _AT_A_TIME)
         kept = np.concatenate(
-            [random.random(len(each), np.float32) < self._kept[each] for each in parts]
+            [random.random(len(each), np.float32) < self._kept[each] for each in slabs]
         )
-        count = max(-(-int(np.count_nonzero(kept)) // BLOCK), 1)
         # Neighbours that a cut parts do not meet, so the cuts fall elsewhere in each epoch.
-        shift, order = random.integers(BLOCK), random.permutation(count)
-        words, sentences = (
-            np.resize(np.roll(each[kept], shift), (count, BLOCK))[order]
-            for each in (text.words, text.sentences)
+        places = np.flatnonzero(kept)
+        places = places[random.integers(len(places) % BLOCK + 1) :]
+        count = len(places) // BLOCK
+        places = (
+            places[: count * BLOCK].reshape(count, BLOCK)
+            if count
+            else np.resize(places, (count := 1, BLOCK))
         )
+        order = random.permutation(count)
+        words, sentences = (each[places][order] for each in own)
         drawn = self._table[random.integers(_TABLE, size=(count, DRAWN), dtype=np.int32)]
         return np.concatenate([words, drawn], axis=1), sentences

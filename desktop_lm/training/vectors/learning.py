@@ -3,11 +3,12 @@
 import shutil
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import msgspec
 import numpy as np
 import torch
-from torch import Tensor
 
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Cancelled, Job
@@ -24,16 +25,18 @@ from desktop_lm.training.recipe import KINDS
 from desktop_lm.training.runs import Run
 from desktop_lm.training.streams import Stream, mixture
 from desktop_lm.training.vectors import predicting
-from desktop_lm.training.vectors.blocks import BLOCK, DRAWN, SUBSAMPLE, Blocks, Text
+from desktop_lm.training.vectors.blocks import BLOCK, SUBSAMPLE, Blocks, Text
 from desktop_lm.training.vectors.tables import Composed, Rows, scattered
+from desktop_lm.training.vectors.teacher import Teacher
 
-DIMENSIONS, WINDOW, RATE = 100, 5, 0.05
-_MOST_BLOCKS, _FEWEST_STEPS = 128, 200  # in a batch, and in an epoch
+DIMENSIONS, WINDOW = 100, 5
+_SHARED_FROM = 2_000_000
+"""A corpus of fewer words is learnt on one thread, so that a seed repeats it exactly."""
+_MOST_THREADS, _STEPS_A_ROUND = 8, 200
 _SAVE_EVERY = 60  # seconds
 
 
 def train(run: Run, _began: float, job: Job) -> None:
-    torch.set_flush_denormal(True)
     recipe, prepared = run.recipe, run.read("prepared", Prepared)
     assert prepared is not None
     shares = prepared.corpus.shares
@@ -66,7 +69,7 @@ def train(run: Run, _began: float, job: Job) -> None:
         vectors = [counting.reduced(counting.ppmi(counts), settings.dimensions, job)]
     else:
         table = _learn(run, settings, words, text, job)
-        vectors = [table.take(part) for part in torch.split(torch.arange(len(words)), 20_000)]
+        vectors = [table.take(part)[0] for part in torch.split(torch.arange(len(words)), 20_000)]
         if isinstance(table, Composed):
             np.save(folder / spaces.BUCKETS, table.buckets)
             spaces.write_matrix(
@@ -87,11 +90,7 @@ def train(run: Run, _began: float, job: Job) -> None:
 def _learn(
     run: Run, settings: VectorSettings, words: Sequence[str], text: Text, job: Job
 ) -> Rows | Composed:
-    recipe, epochs, dimensions = run.recipe, settings.epochs or 1, settings.dimensions
-    blocks = Blocks(
-        text, SUBSAMPLE if recipe.subsample is None else recipe.subsample, recipe.seed or 0
-    )
-    size = int(np.clip(blocks.length // (BLOCK * _FEWEST_STEPS), 1, _MOST_BLOCKS))
+    recipe, dimensions = run.recipe, settings.dimensions
     inputs: Rows | Composed = (
         Composed(words, settings.hashing, dimensions)
         if settings.hashing
@@ -102,53 +101,53 @@ def _learn(
     saved, done, seconds = saving.load_checkpoint(run) or ({}, 0, 0.0)
     for name, matrix in saved.items():
         tables[name].copy_(matrix)
-    lesson = predicting.cbow if recipe.kind == "cbow" else predicting.skip_gram
-    on = hardware.choose(msgspec.structs.replace(recipe, device="cpu"))
-    precision = torch.bfloat16 if on.bfloat16 else torch.float32
-    nearness = predicting.nearness(BLOCK, settings.window or WINDOW).to(precision)
-    steps = max(int(blocks.length // (size * BLOCK)), 1)  # in an epoch
-    total, origin, last_saved = max(round(epochs * steps), 1), time.monotonic() - seconds, seconds
+    cores = torch.get_num_threads()
+    threads = recipe.threads or (min(cores, _MOST_THREADS) if len(text.words) > _SHARED_FROM else 1)
+    subsample = SUBSAMPLE if recipe.subsample is None else recipe.subsample
+    blocks = Blocks(text, subsample, recipe.seed or 0)
+    is_halved = hardware.choose(msgspec.structs.replace(recipe, device="cpu")).bfloat16
+    nearness = predicting.nearness(BLOCK, settings.window or WINDOW)
+    teachers = [
+        Teacher(
+            recipe,
+            settings.epochs or 1,
+            blocks,
+            (part, threads),
+            nearness.bfloat16() if is_halved else nearness,
+        )
+        for part in range(threads)
+    ]
+    total, origin, last_saved = teachers[0].total, time.monotonic() - seconds, seconds
 
     def save() -> None:
-        saving.save_checkpoint(run, tables, step, seconds)
-        run.write("history", History(reached=step / total))
+        saving.save_checkpoint(run, tables, done, seconds)
+        run.write("history", History(reached=done / total))
 
     job.offer(History, urgent=True)  # from here on there is work to save
-    for step in range(done, total):
-        if step == done or step % steps == 0:
-            chosen, sentences = map(torch.from_numpy, blocks.epoch(step // steps))
-        try:
-            if step % 32 == 0 and step > done:
-                seconds = time.monotonic() - origin
-                job.progress(
-                    f"Training, {schedule.time_left(seconds, step / total)} left", step, total
+    with ThreadPoolExecutor(threads, initializer=_work_alone) as pool:
+        while done < total:
+            steps = range(done, min(done + _STEPS_A_ROUND, total))
+            list(
+                pool.map(
+                    partial(Teacher.teach, inputs=inputs, outputs=outputs, steps=steps), teachers
                 )
-        except Cancelled:
-            save()
-            raise
-        if seconds > last_saved + _SAVE_EVERY:
-            save()
-            last_saved = seconds
-        part = slice(step % steps * size, (step % steps + 1) * size)
-        if len(batch := chosen[part].long()):
-            near = (sentences[part, :, None] == sentences[part, None, :]) * nearness
-            rate = (recipe.learning_rate or RATE) * (1 - step / total)
-            _step(lesson, inputs, outputs, batch, near, rate)
+            )
+            done, seconds = steps.stop, time.monotonic() - origin
+            try:
+                job.progress(
+                    f"Training, {schedule.time_left(seconds, done / total)} left", done, total
+                )
+            except Cancelled:
+                save()
+                raise
+            if seconds > last_saved + _SAVE_EVERY:
+                save()
+                last_saved = seconds
+    torch.set_num_threads(cores)
     return inputs
 
 
-def _step(
-    lesson: predicting.Lesson,
-    inputs: Rows | Composed,
-    outputs: Rows,
-    batch: Tensor,
-    near: Tensor,
-    rate: float,
-) -> None:
-    own, every = batch[:, :BLOCK].flatten(), batch.flatten()
-    words = inputs.take(own).to(near.dtype).view(len(batch), BLOCK, -1)
-    contexts = outputs.take(every).to(near.dtype).view(len(batch), BLOCK + DRAWN, -1)
-    for table, rows, changes in zip(
-        (inputs, outputs), (own, every), lesson(words, contexts, near, rate), strict=True
-    ):
-        table.add(rows, changes.flatten(0, 1))
+def _work_alone() -> None:
+    """A step is too small to share out. Each thread takes steps of its own, in its own cache."""
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)

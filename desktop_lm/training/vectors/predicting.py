@@ -10,16 +10,11 @@ and with a few drawn words that it shares, and a table of weights says how much 
 Shapes: N blocks, B words in a block, K drawn words, D dimensions.
 """
 
-from collections.abc import Callable
-
 import torch
 from torch import Tensor
 
 NEGATIVES = 5
 """The drawn words together weigh this many times as much as the real neighbours."""
-
-Lesson = Callable[[Tensor, Tensor, Tensor, float], tuple[Tensor, Tensor]]
-"""(words (N, B, D), contexts (N, B + K, D), nearness (N, B, B), rate) to the change in each."""
 
 
 def nearness(block: int, window: int) -> Tensor:

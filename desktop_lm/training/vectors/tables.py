@@ -1,6 +1,7 @@
 """The tables that are learnt: a row for each word, and for fastText a row for each n-gram too."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 import torch
@@ -13,28 +14,27 @@ from desktop_lm.runtime.vectors.subwords import Hashing
 _AT_A_TIME = 20_000  # words
 
 
+Taken = tuple[Tensor, Callable[[Tensor], None]]
+"""Some words' vectors, and a function that adds a change to each."""
+
+
 def add_rows(matrix: Tensor, rows: Tensor, changes: Tensor, most: float) -> None:
     """All of a row's changes in a batch start from the same place, so many of them together would
     overshoot. They are scaled down to count as `most` of them."""
-    damping = (most / torch.bincount(rows)[rows]).clamp_(max=1)
-    damped = changes.float().mul_(damping[:, None])
-    matrix.scatter_add_(0, rows[:, None].expand_as(damped), damped)
-
-
-def most_steps(words: int) -> float:
-    """The fewer the words, the more alike all the pulls on one of them."""
-    return min(max(words / 1_000, 0.5), 4)
+    places, times = rows.numpy(), np.empty(len(matrix), np.float32)
+    times[places] = 0  # only these are read, and clearing all would cost more than the step
+    np.add.at(times, places, np.float32(1))
+    damping = torch.from_numpy(np.minimum(most / times[places], 1))
+    matrix.index_add_(0, rows, changes.float().mul_(damping[:, None]))
 
 
 class Rows:
     def __init__(self, matrix: Tensor) -> None:
         self.matrix = matrix
 
-    def take(self, rows: Tensor) -> Tensor:
-        return self.matrix.index_select(0, rows)
-
-    def add(self, rows: Tensor, changes: Tensor) -> None:
-        add_rows(self.matrix, rows, changes, most_steps(len(self.matrix)))
+    def take(self, rows: Tensor) -> Taken:
+        add = partial(add_rows, self.matrix, rows, most=1)
+        return self.matrix.index_select(0, rows), add
 
 
 class Composed:
@@ -59,28 +59,25 @@ class Composed:
         ]
         self._bounds = np.append(0, np.cumsum(np.bincount(owners)))
         self.matrix = scattered(len(words) + len(self.buckets), dimensions)
-        self._most = most_steps(len(words))
 
-    def take(self, rows: Tensor) -> Tensor:
+    def take(self, rows: Tensor) -> Taken:
         """Each distinct word is put together once."""
-        self._distinct, self._places = np.unique(rows.numpy(), return_inverse=True)
-        starts, ends = self._bounds[self._distinct], self._bounds[self._distinct + 1]
-        self._taken, self._sizes = (
-            torch.from_numpy(self._members[ranges(starts, ends)]),
-            torch.from_numpy(ends - starts),
+        distinct, inverse = np.unique(rows.numpy(), return_inverse=True)
+        starts, ends = self._bounds[distinct], self._bounds[distinct + 1]
+        places, sizes, parts = map(
+            torch.from_numpy, (inverse, ends - starts, self._members[ranges(starts, ends)])
         )
-        means = functional.embedding_bag(
-            self._taken, self.matrix, self._sizes.cumsum(0) - self._sizes
-        )
-        return means.index_select(0, torch.from_numpy(self._places))
+        means = functional.embedding_bag(parts, self.matrix, sizes.cumsum(0) - sizes)
 
-    def add(self, _rows: Tensor, changes: Tensor) -> None:
-        """To the words last taken. Every part of a word moves as far as the word should."""
-        totals = torch.zeros(len(self._distinct), changes.shape[1])
-        add_rows(totals, torch.from_numpy(self._places), changes, self._most)
-        # Each part is only a fraction of its word, so it can take that many more changes.
-        most = self._most * len(self._taken) / len(totals)
-        add_rows(self.matrix, self._taken, totals.repeat_interleave(self._sizes, dim=0), most)
+        def add(changes: Tensor) -> None:
+            """Every part moves as far as its word should. As it is only a fraction of any word, it
+            can take that many more changes."""
+            totals = torch.zeros_like(means)
+            add_rows(totals, places, changes, 1)
+            each = totals.index_select(0, torch.repeat_interleave(sizes))
+            add_rows(self.matrix, parts, each, len(parts) / len(totals))
+
+        return means.index_select(0, places), add
 
 
 def scattered(rows: int, dimensions: int) -> Tensor:

@@ -30,9 +30,9 @@ class BiasView(View):
     def __init__(self, study: Study) -> None:
         super().__init__(study)
         example = vector_examples().bias
-        self.pairs = text_box("Pairs that define the direction", example.pairs, lines=3)
-        self.words = text_box("Words to measure", example.words, lines=3)
-        self.spared = text_box("Words that debiasing spares", example.spared, lines=3)
+        self.pairs = text_box("Pairs that define the direction", example.pairs, lines=4)
+        self.words = text_box("Words to measure", example.words, lines=4)
+        self.spared = text_box("Words that debiasing spares", example.spared, lines=4)
         self.measure, self.plot = combo_box("Measure", _MEASURES), Plot()
         self.measure.setMinimumWidth(200)
         self.remark = label(role="muted", wrap=True)

@@ -34,7 +34,7 @@ class CompareView(View):
         self._second: Space | None = None
         self._pair: object = None
         self.other.setMinimumWidth(240)
-        self.sides.setFixedHeight(24 * _NEIGHBOURS + 32)
+        self.sides.setFixedHeight(24 * _NEIGHBOURS + 36)
         top = row(label("Compare with"), self.other, 8, self.remark)
         top.setStretch(3, 1)
         self.setLayout(

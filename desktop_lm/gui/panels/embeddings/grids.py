@@ -96,7 +96,7 @@ class VectorView(GridView):
             near = range(max(word.row - _AROUND, 0), min(word.row + _AROUND + 1, len(space)))
             self.about.setText(
                 f"The one-hot code of “{word.text}” is {len(space):,} zeros but for a 1 in place "
-                f"{word.row:,}. Multiplied by the matrix, it picks out that row: "
+                f"{word.row + 1:,}. Multiplied by the matrix, it picks out that row: "
                 f"{space.dimensions} numbers, of length {np.linalg.norm(word.vector):.2f}."
             )
             values, outlined = space.matrix[near.start : near.stop], word.row - near.start

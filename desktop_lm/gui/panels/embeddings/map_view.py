@@ -173,11 +173,6 @@ class MapView(View):
         )
         self.layout_button.setText("Arrows" if word_map and word_map.arrows else kind or PCA)
         parts = [f"{len(word_map.rows):,} words", word_map.about] if word_map else []
-        parts += (
-            [f"across: {word_map.axes[0]}; up: {word_map.axes[1]}"]
-            if word_map and word_map.axes
-            else []
-        )
         self.about.setText(" · ".join(parts))
         self._mark()
 
