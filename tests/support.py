@@ -10,7 +10,7 @@ import pytest
 
 from desktop_lm.jobs import Job
 from desktop_lm.library import corpora
-from desktop_lm.training import train
+from desktop_lm.training import add, train
 from desktop_lm.training.recipe import Recipe, Tokenising
 
 STORY = Path(__file__).with_name("story.txt")
@@ -45,8 +45,16 @@ def no_workers():
     def call(function, *arguments, job):
         return pkgutil.resolve_name(function)(*arguments, job)
 
-    with mock.patch.object(train, "run_in_worker", call):
+    with (
+        mock.patch.object(train, "run_in_worker", call),
+        mock.patch.object(add, "run_in_worker", call),
+    ):
         yield
+
+
+def add_here(path):
+    with no_workers():
+        return add.add(path)
 
 
 def train_here(name, kind, paths, job=None, **options):

@@ -125,6 +125,8 @@ class Sidebar(QFrame):
     def delete(self) -> None:
         entry, workspace = self._entry, self._workspace
         if entry.is_own:  # let go of its files first: Windows will not move open ones
+            if workspace.embedded == entry:
+                workspace.embed(workspace.first_vectors)
             others = [each for each in workspace.chosen if each != entry]
             workspace.choose(others or [workspace.first_starter])
 

@@ -47,7 +47,7 @@ class Workspace(QObject):
         self.entries = shelf.entries()
         self.chosen = [self.first_starter]
         """The model in use, then those it is compared with."""
-        self.embedded = self._first_vectors()
+        self.embedded = self.first_vectors
         """The model whose vectors the Embeddings panel shows."""
         self.unfinished: dict[Path, shelf.Entry] = {}
         """By run, the model so far that the user has opened."""
@@ -112,9 +112,7 @@ class Workspace(QObject):
         kept = [
             by_folder.get(replaced.get(e.folder, e.folder)) for e in (self.embedded, *self.chosen)
         ]
-        self.embedded = (
-            picked if picked and not picked.predicts else kept[0] or self._first_vectors()
-        )
+        self.embedded = picked if picked and not picked.predicts else kept[0] or self.first_vectors
         chosen = [picked] if picked and picked.predicts else list(filter(None, kept[1:]))
         self.choose(chosen or self.language_models[:1])
         if picked:
@@ -124,7 +122,8 @@ class Workspace(QObject):
         self.embedded = entry
         self.models_changed.emit()
 
-    def _first_vectors(self) -> shelf.Entry:
+    @property
+    def first_vectors(self) -> shelf.Entry:
         bundled = (entry for entry in self.entries if entry.is_starter and not entry.predicts)
         return next(bundled, self.first_starter)
 

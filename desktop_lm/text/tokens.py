@@ -107,9 +107,9 @@ def blocks(text: str, safe_cut: re.Pattern[str]) -> Iterator[tuple[int, str]]:
         start = end
 
 
-def visible(piece: str) -> str:
-    """A piece with stand-ins for white space and control characters."""
-    stand_ins = {" ": "␣", "\n": "↵", "\t": "⇥"}
+def visible(piece: str, *, spaces: bool = True) -> str:
+    """With stand-ins for white space and control characters; or not for spaces between words."""
+    stand_ins = {" ": "␣" if spaces or piece != piece.strip(" ") else " ", "\n": "↵", "\t": "⇥"}
     return "".join(
         stand_ins.get(c, c if c.isprintable() or c in "\u200c\u200d" else f"U+{ord(c):04X}")
         for c in piece

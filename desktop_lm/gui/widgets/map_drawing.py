@@ -132,8 +132,7 @@ class Drawing:
     def _text(self, index: int) -> tuple[str, float]:
         if index not in self._texts:
             assert self.drawn is not None
-            word = self.drawn.words[index][:30]
-            word = word if word.isprintable() and word == word.strip() else visible(word)
+            word = visible(self.drawn.words[index][:30], spaces=False)
             self._texts[index] = word, self._metrics.horizontalAdvance(word)
         return self._texts[index]
 

@@ -53,7 +53,7 @@ class AssociationView(View):
 
     def refresh(self) -> None:
         space, lists = self.study.space, [parse_words(box.toPlainText()) for box in self.boxes]
-        if (wanted := (id(space), lists)) == self._made_for:
+        if (wanted := (self.study.turn, lists)) == self._made_for:
             return
         self._made_for, self.result = wanted, None
         self.plot.show_chart(None)

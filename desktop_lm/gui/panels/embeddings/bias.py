@@ -64,7 +64,7 @@ class BiasView(View):
     def refresh(self) -> None:
         space, after = self.study.space, self._after
         pairs, words = self.pairs.toPlainText(), self.words.toPlainText()
-        if (wanted := (id(space), pairs, words, after)) == self._made_for:
+        if (wanted := (self.study.turn, pairs, words, after)) == self._made_for:
             return
         self._made_for = wanted
         self._show(None)

@@ -45,7 +45,7 @@ class ColourChoice(QObject):
         space, by, text = self._study.space, self.by, self.editor.toPlainText()
         self.button.setText(f"Colour: {by}")
         self.editor.setVisible(by == LISTS)
-        if (wanted := (id(space), by, text)) == self._made_for:
+        if (wanted := (self._study.turn, by, text)) == self._made_for:
             return
         self._made_for, most = wanted, len(theme.current().groups)
 

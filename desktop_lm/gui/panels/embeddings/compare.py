@@ -65,7 +65,7 @@ class CompareView(View):
                 ):
                     self.other.addItem(entry.name, str(entry.folder))
             self.other.setCurrentIndex(max(self.other.findData(chosen), 0))
-        if (pair := (id(study.space), self.other.currentData())) != self._pair:
+        if (pair := (study.turn, self.other.currentData())) != self._pair:
             self.forget()
             if study.space and self.other.count():
                 self._pair = pair

@@ -57,7 +57,10 @@ class CosinesView(GridView):
             else "the full vectors"
         )
         self.about.setText(f"Cosines of {what}: 1 is the same direction, and 0 a right angle.")
-        self.columns, labels = answer.columns(), list(map(str.strip, answer.labels))
+        self.columns, labels = (
+            answer.columns(),
+            [visible(each, spaces=False) for each in answer.labels],
+        )
         self.heat_map.show_grid(Grid(answer.cosines, labels, labels, 1))
 
 

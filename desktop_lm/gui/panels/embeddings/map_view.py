@@ -1,7 +1,6 @@
 """The map, with the controls for its layout, its words and its colours."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -96,11 +95,13 @@ class MapView(View):
         self.scope_button.setText(self.scope)
         self.colours.refresh()
         axes = [edit.text() for edit in self.axes] if self.layout_name == AXES else None
-        part = {ASKED: id(answer), LISTED: self.colours.editor.toPlainText()}.get(self.scope)
+        part = {ASKED: answer, LISTED: self.colours.editor.toPlainText()}.get(self.scope)
         if not space or (self.scope == ASKED and not answer):
             self._wanted = None
             self._show(None)
-        elif (wanted := (id(space), self.layout_name, self.scope, axes, part)) != self._wanted:
+        elif (
+            wanted := (self.study.turn, self.layout_name, self.scope, axes, part)
+        ) != self._wanted:
             self._wanted = wanted
             self.runner.start(self._work(space), self._show)
         else:
@@ -191,7 +192,7 @@ class MapView(View):
         self.map.update()
 
     def _recolour(self) -> None:
-        self.map.colouring = replace(self.colours.colouring)
+        self.map.colouring = self.colours.colouring
         self.map.update()
         if self.scope == LISTED:
             self.refresh()

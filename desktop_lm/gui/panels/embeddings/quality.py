@@ -53,7 +53,7 @@ class TestsView(View):
     def refresh(self) -> None:
         space, method, commonest = self.study.space, self.study.method, self.commonest.value()
         self.test_button.setText(self._title.replace("&", "&&"))
-        if (wanted := (id(space), method, commonest)) != self._made_for:
+        if (wanted := (self.study.turn, method, commonest)) != self._made_for:
             self._made_for = wanted
             self._show(Report({}, ""))
             if space:

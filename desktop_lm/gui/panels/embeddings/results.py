@@ -7,6 +7,7 @@ from desktop_lm.gui.panels.embeddings.study import Study
 from desktop_lm.gui.theme import reading_font
 from desktop_lm.gui.widgets.bars import Bar, Bars
 from desktop_lm.gui.widgets.controls import ElidedLabel, column, label, tooltip
+from desktop_lm.text.tokens import visible
 
 _MOST = 19
 _HEADINGS = {
@@ -62,7 +63,10 @@ class Results(QFrame):
             return
         if answer.hits:
             self._targets = [hit.word for hit in answer.hits]
-            rows = [(hit.word, hit.similarity, hit.excluded) for hit in answer.hits]
+            rows = [
+                (visible(hit.word, spaces=False), hit.similarity, hit.excluded)
+                for hit in answer.hits
+            ]
         else:
             self._targets = [word.text for word in answer.words][
                 :: 2 if answer.kind == "pairs" else 1
@@ -89,7 +93,10 @@ class Results(QFrame):
         )
         self.bars.fit()
         word = answer.words[0]
-        titles = {"word": word.text, "sum": rows[first][0] if first >= 0 else ""}
+        titles = {
+            "word": visible(word.text, spaces=False),
+            "sum": rows[first][0] if first >= 0 else "",
+        }
         self.title.setText(
             titles.get(answer.kind, f"{len(rows)} {'pairs' if answer.kind == 'pairs' else 'words'}")
         )

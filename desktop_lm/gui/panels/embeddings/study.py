@@ -30,6 +30,8 @@ class Study(QObject):
         self.table: Table = "input"
         self.method: Method = "3CosAdd"
         self.space: Space | None = None
+        self.turn = 0
+        """Counts the spaces, so that a view can tell which one its results are of."""
         self.answer: Answer | None = None
         self.query = ""
         self._open: tuple[Path, str, Table] | None = None
@@ -71,7 +73,7 @@ class Study(QObject):
             self._set_answer(None)
 
     def _show(self, space: Space | None) -> None:
-        self.space, self.answer = space, None
+        self.space, self.answer, self.turn = space, None, self.turn + 1
         self.opened.emit()
         self.ask(self.query)
 
