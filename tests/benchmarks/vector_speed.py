@@ -93,9 +93,8 @@ def main(folder):
     widget.show_all()
     for _ in range(4):
         frames = in_turn([lambda _: (widget.pan(1, 0), widget.repaint()), theirs], 9)
-        print(
-            f"A frame with {len(widget.drawing.visible.indices):,} words in view and {len(widget.drawing.labels)} labels, ours and pyqtgraph's: {frames} ms"
-        )
+        shown = f"{len(widget.drawing.visible.indices):,} words, {len(widget.drawing.labels)} labels"
+        print(f"A frame of {shown}, ours and pyqtgraph's: {frames} ms")
         widget.zoom(3)
         plot.getViewBox().scaleBy((1 / 3, 1 / 3))
 

@@ -106,11 +106,11 @@ def place_labels(
             corners += [(across - width - 5, down - LABEL_HEIGHT / 2)]
             corners += [(across - width / 2, down + step) for step in (3, -LABEL_HEIGHT - 3)]
             corners += [(across + 5, down + step) for step in (9, -LABEL_HEIGHT - 9)]
-        for left, top in corners:
+        for left, top in ((int(left), int(top)) for left, top in corners):
             if left < 0 or top < 0 or left + width > size[0] or top + LABEL_HEIGHT > size[1]:
                 continue
-            low, high = int(top) // _GRAIN, int(top + LABEL_HEIGHT - 1) // _GRAIN + 1
-            bits = ((1 << (int(width) // _GRAIN + 3)) - 1) << (int(left) // _GRAIN)
+            low, high = top // _GRAIN, (top + LABEL_HEIGHT - 1) // _GRAIN + 1
+            bits = ((1 << (int(width) // _GRAIN + 3)) - 1) << (left // _GRAIN)
             if not any(row & bits for row in taken[low:high]):
                 taken[low:high] = [row | bits for row in taken[low:high]]
                 count += 1

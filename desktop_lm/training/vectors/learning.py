@@ -54,7 +54,7 @@ def train(run: Run, _began: float, job: Job) -> None:
         else recipe.epochs or min(max(6_000_000 // len(text.words), 5), 30),
         hashing=Hashing() if recipe.kind == "fasttext" else None,
     )
-    rows = len(words) * (7 if settings.hashing else 3)
+    rows = len(words) * (14 if settings.hashing else 3)
     require_memory(
         4 * rows * settings.dimensions + 20 * len(text.words), "Keep fewer words or dimensions."
     )

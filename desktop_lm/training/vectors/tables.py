@@ -46,17 +46,11 @@ class Composed:
             hashing.buckets_of([w.encode() for w in words[at : at + _AT_A_TIME]]) for at in firsts
         ]
         owners = np.concatenate([at + each for at, (_, each) in zip(firsts, parts, strict=True)])
-        buckets, places, sharing = np.unique(
-            np.concatenate([each for each, _ in parts]), return_inverse=True, return_counts=True
-        )
-        # An n-gram that only one word has would be that word's own row over again.
-        is_shared = sharing > 1
-        self.buckets: Ints = buckets[is_shared]
-        rows = len(words) + (np.cumsum(is_shared) - 1)[places[is_shared[places]]]
-        owners = np.concatenate([np.arange(len(words)), owners[is_shared[places]]])
-        self._members = np.concatenate([np.arange(len(words)), rows])[
-            np.argsort(owners, stable=True)
-        ]
+        # Only the buckets in use get a row. They follow the words' own rows.
+        self.buckets, places = np.unique(np.concatenate([each for each, _ in parts]), return_inverse=True)
+        own = np.arange(len(words))
+        owners = np.concatenate([own, owners])
+        self._members = np.concatenate([own, len(words) + places])[np.argsort(owners, stable=True)]
         self._bounds = np.append(0, np.cumsum(np.bincount(owners)))
         self.matrix = scattered(len(words) + len(self.buckets), dimensions)
 
