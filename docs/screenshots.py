@@ -1,5 +1,9 @@
-"""Remake the pictures in docs/images: python docs/screenshots.py (GPT-2 must be in the library)."""
+"""Remake the pictures in docs/images: python docs/screenshots.py
 
+The library must have GPT-2, and the catalogue's Austen novels.
+"""
+
+import time
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QTimer
@@ -9,7 +13,7 @@ from desktop_lm.gui import application, theme
 from desktop_lm.gui.examples import examples
 from desktop_lm.gui.runner import Runner
 from desktop_lm.gui.window import Window
-from desktop_lm.library import shelf
+from desktop_lm.library import corpora, shelf
 
 
 def settle(window):
@@ -47,4 +51,17 @@ if __name__ == "__main__":
     window.generate.length.setValue(21)
     window.details.continue_button.click()
     save(window, "generate")
+
+    window.set_theme(theme.LIGHT)
+    window.show_panel(window.train)
+    desk = window.train.desk
+    desk.form.texts.list.choose([corpora.find("Austen novels")])
+    desk.form.name.setText("My Austen")
+    desk.form.train_button.click()
+    while desk.view.history.progress < 0.7:
+        qt.processEvents()
+        time.sleep(0.05)
+    window.grab().save(str(Path(__file__).parent / "images" / "train.png"))
+    desk.queue.discard(desk.queue.current)
+    settle(window)
     window.close()

@@ -15,6 +15,14 @@ from desktop_lm.training.recipe import Recipe, Tokenising
 
 STORY = Path(__file__).with_name("story.txt")
 TEXT = STORY.read_text("utf-8").strip()
+STARTERS = [
+    "Austen LSTM",
+    "Austen transformer",
+    "Austen trigram",
+    "King James trigram",
+    "Melville trigram",
+    "War and Peace LSTM",
+]
 WINDOW = 64
 FAMILIES = ("gpt2", "gpt_neox", "llama")
 NGRAMS = ("words", "whitespace", "chars", "bpe")

@@ -1,6 +1,7 @@
 """The window's training runs: one at a time, in the background, the rest waiting their turn."""
 
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
@@ -65,12 +66,17 @@ class TrainingQueue(QObject):
         if not self._runner.is_busy:
             left, self.current = self.current, self.waiting.pop(0) if self.waiting else None
             if left:  # once it has saved its work, there is one more point to show
-                self.chores.add(self._in_turn(left, lambda _: None), lambda _: self.changed.emit())
+                self.chores.add(partial(self._wait_for, left), lambda _: self.changed.emit())
             if run := self.current:
                 self._runner.start(
                     self._in_turn(run, partial(train.resume, run)), partial(self._report, run)
                 )
         self.changed.emit()
+
+    def _wait_for(self, run: Run, job: Job) -> None:
+        while self._turns[run].locked() and run != self.current:
+            job.check()
+            time.sleep(0.02)
 
     def _in_turn(self, run: Run, work: Callable[[Job], object]) -> Callable[[Job], object]:
         """A failure comes back as a result, so that it is shown with its own run."""

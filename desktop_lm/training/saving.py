@@ -24,7 +24,9 @@ def write_tensors(
 ) -> None:
     require_space(sum(tensor.nbytes for tensor in tensors.values()))
     with replacing(path) as draft:
-        safetensors.torch.save_file(tensors, draft, metadata)
+        safetensors.torch.save_file(
+            {name: each.cpu() for name, each in tensors.items()}, draft, metadata
+        )
         draft.chmod(path.parent.stat().st_mode & 0o666)  # it is made private, unlike its neighbours
 
 

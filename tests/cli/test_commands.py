@@ -9,7 +9,7 @@ import pytest
 from desktop_lm.analysis.scoring import score
 from desktop_lm.cli.commands import run
 from desktop_lm.library import shelf
-from tests.support import STORY, TEXT
+from tests.support import STORY, TEXT, agreement, no_workers, shared
 
 AUSTEN = "Austen trigram"
 
@@ -163,3 +163,27 @@ def test_scoring_loads_neither_torch_nor_qt_and_opens_no_socket(folders):
         [sys.executable, "-c", script, "perplexity", folders["gpt2"], STORY], capture_output=True
     )
     assert (done.returncode, done.stdout[:20]) == (0, b"perplexity_per_token")
+
+
+def test_train_a_network_with_options_and_use_it(command, write):
+    first, second = write(agreement(300), "a.txt"), write(f"said;n\n{TEXT[:60]};1", "b.csv")
+    options = ["--weight=3", "--weight=1", "--column=said", "--lowercase", "--min-count=1"]
+    options += ["--steps=5", "--dim=8", "--untied", "--no-snapshots", "--float16", "--seed=7"]
+    with no_workers():
+        (row,) = command("train", "elman", first, second, "--name=Mine", *options)
+    manifest = shelf.find(row["folder"]).manifest
+    assert (row["kind"], manifest.seed, manifest.corpus.shares) == ("elman", 7, [0.75, 0.25])
+    assert (manifest.settings.width, manifest.settings.tied) == (8, False)
+    assert [row["name"] for row in command("list", "corpora")] == ["a", "b"]
+    assert command("list", "runs") == []
+    assert {row["unknown"] for row in command("score", "mine", write("THE gulls call."))} == {
+        "False"
+    }
+    assert len(command("generate", "mine", "--length=5", table=False).split()) >= 3
+
+
+def test_a_catalogue_entry_comes_from_a_folder_and_trains_by_name(command):
+    (row,) = command("add", "alice", "--from", shared("catalogue"))
+    assert (row["entry"], row["in_library"]) == ("alice", "True")
+    command("train", "ngram", "alice", "--name=a", "--held-out=0.1")
+    assert shelf.find("a").manifest.held_out.perplexity_per_token > 10

@@ -2,6 +2,7 @@ import gc
 import threading
 
 import pytest
+from PySide6.QtCore import Qt
 
 from desktop_lm.gui import application
 from desktop_lm.gui.runner import Runner
@@ -34,6 +35,12 @@ class Driver:
 
     def use(self, folder):
         self.workspace.refresh_library(add(folder).folder)
+        self.settle()
+
+    def pick(self, name):
+        """Click a model in the library."""
+        listed = self.window.sidebar.list
+        listed.setCurrentItem(*listed.findItems(name, Qt.MatchFlag.MatchExactly))
         self.settle()
 
     def put(self, text, word=None):

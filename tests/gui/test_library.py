@@ -10,6 +10,7 @@ from desktop_lm.gui.model_dialogs import ModelFacts
 from desktop_lm.library import shelf
 from desktop_lm.training.add import add
 from tests.hub_server import hub, no_network
+from tests.support import STARTERS
 
 
 def drop(app, *paths):
@@ -45,7 +46,7 @@ def test_a_download_can_be_cancelled(app, qtbot, checkpoints, monkeypatch):
         qtbot.waitUntil(sidebar.progress.isVisible)
         app.click(sidebar.progress.cancel_button)
         sidebar.runner.close()
-    assert len(shelf.entries()) == 3
+    assert len(shelf.entries()) == len(STARTERS)
     assert not sidebar.notice.text
 
 
@@ -65,8 +66,7 @@ def test_a_damaged_model_is_explained_and_the_rest_goes_on(app, folders, name):
     app.settle()
     assert f"damaged: {name}" in app.window.text_area.notice.text
     assert app.editor.marks is None
-    app.window.sidebar.list.setCurrentRow(1)
-    app.settle()
+    app.pick("Austen trigram")
     assert not app.window.text_area.notice.text
     assert app.workspace.comparison.names == ["Austen trigram"]
 
@@ -89,7 +89,7 @@ def test_export_drop_rename_describe_and_delete(app, qtbot, tmp_path, write):
     dialog.close()
     sidebar.delete()
     app.settle()
-    assert sidebar.list.count() == 3
+    assert not sidebar.list.findItems("<i>Mine</i>", Qt.MatchFlag.MatchExactly)
     assert app.workspace.comparison.names == ["Austen trigram"]
 
 
@@ -97,9 +97,8 @@ def test_a_german_locale_changes_no_number(app):
     expected = app.window.details.facts.values
     QLocale.setDefault(QLocale("de_DE"))
     try:
-        app.window.sidebar.list.setCurrentRow(1)
-        app.window.sidebar.list.setCurrentRow(0)
-        app.settle()
+        app.pick("Melville trigram")
+        app.pick("Austen trigram")
     finally:
         QLocale.setDefault(QLocale.system())
     assert app.window.details.facts.values == expected

@@ -4,7 +4,7 @@ from unittest import mock
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QMenu, QMessageBox
 
 from desktop_lm.analysis.scoring import score
 from desktop_lm.gui import dialogs
@@ -187,11 +187,14 @@ def test_read_goes_through_a_models_snapshots(app, folders):
 def test_training_a_starter_further_offers_its_corpus_in_place(app, monkeypatch):
     monkeypatch.setattr(dialogs, "ask_for_folder", lambda *_: shared("catalogue"))
     shared("catalogue")
-    app.window.sidebar.furthered.emit(shelf.find("War and Peace LSTM"))
+    app.pick("War and Peace LSTM")
+    menu = QMenu()
+    app.window.sidebar.fill_menu(menu)
+    menu.actions()[1].trigger()
     texts = app.window.train.desk.form.texts
     assert (texts.offer.isVisible(), texts.get_button.text()) == (True, "Get War and Peace")
     app.click(texts.offline_button)
     assert not texts.offer.isVisible()
-    assert [corpus.id for corpus in texts.list.chosen] == app.workspace.entries[
-        -1
-    ].manifest.corpus.corpora
+    assert [corpus.id for corpus in texts.list.chosen] == shelf.find(
+        "War and Peace LSTM"
+    ).manifest.corpus.corpora

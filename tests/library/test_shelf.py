@@ -15,8 +15,10 @@ from desktop_lm.library import open_models, shelf
 from desktop_lm.library.export import export_model
 from desktop_lm.places import STARTER_MODELS
 from desktop_lm.training.add import add
+from desktop_lm.training.history import history_of
+from desktop_lm.training.monitor import preference
 from models.rebuild import rebuild
-from tests.support import shared
+from tests.support import STARTERS, shared
 
 SENTENCE = "The keeper lit the lamp."
 
@@ -27,16 +29,11 @@ def bits(model):
 
 def test_the_starter_models_are_there_and_within_their_share():
     starters = shelf.entries()
-    assert [entry.name for entry in starters] == [
-        "Austen trigram",
-        "King James trigram",
-        "Melville trigram",
-    ]
-    assert sum(entry.size for entry in starters) < 13e6
-    whale = [
-        score(shelf.load(entry.name), "the white whale").totals.surprisal for entry in starters
-    ]
-    assert np.argmin(whale) == 2
+    assert [entry.name for entry in starters] == STARTERS
+    assert sum(entry.size for entry in starters) < 30e6
+    trigrams = [name for name in STARTERS if "trigram" in name]
+    whale = [score(shelf.load(name), "the white whale").totals.surprisal for name in trigrams]
+    assert trigrams[np.argmin(whale)] == "Melville trigram"
     with pytest.raises(UserError, match="comes with the app"):
         shelf.delete(starters[0])
 
@@ -64,6 +61,26 @@ def test_a_model_folder_zipped_by_hand_is_a_model(folders, tmp_path):
     )
 
 
+@pytest.mark.parametrize("name", ["Austen LSTM", "Austen transformer", "War and Peace LSTM"])
+def test_the_starter_networks_beat_their_baselines_and_know_agreement(name):
+    entry = shelf.find(name)
+    history, model = history_of(entry.folder), shelf.load(name)
+    assert history.best.held_out < history.baseline
+    bits = preference(model, ("They were very glad.", "They was very glad."))
+    assert bits == pytest.approx(next(iter(history.best.preferences.values())), abs=1e-3)
+    assert bits > 2
+
+
+def test_a_transformer_stored_in_format_1_opens(folders, models, tmp_path):
+    folder = Path(shutil.copytree(folders["gpt2"], tmp_path / "old"))
+    manifest = json.loads((folder / "manifest.json").read_text()) | {"format": 1}
+    del manifest["training"], manifest["tokeniser"]["punctuation"]
+    for key in ("embedding_scale", "output_bias", "outputs"):
+        del manifest["settings"][key]
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    assert bits(shelf.load(folder)) == pytest.approx(bits(models["gpt2"]))
+
+
 def test_rename_and_delete(folders):
     entry = shelf.rename(add(folders["words"]), " 我的/Model ")
     assert shelf.find("我的/model") == entry
@@ -71,7 +88,7 @@ def test_rename_and_delete(folders):
         with pytest.raises(UserError, match="name"):
             shelf.rename(entry, name)
     shelf.delete(entry)
-    assert len(shelf.entries()) == 3
+    assert len(shelf.entries()) == len(STARTERS)
     if sys.platform == "linux":
         assert (Path(os.environ["XDG_DATA_HOME"]) / "Trash/files" / entry.folder.name).is_dir()
 
@@ -92,7 +109,7 @@ def test_damage_to_any_file_is_named(folders, kind, harm):
             path.write_bytes(data[: len(data) // 2] if harm == "cut" else data[::-1])
         with pytest.raises(UserError, match=f"damaged: {path.name}"):
             shelf.load(entry.folder)
-        assert len(shelf.entries()) == 4
+        assert len(shelf.entries()) == len(STARTERS) + 1
         path.write_bytes(data)
 
 
@@ -122,7 +139,7 @@ def test_a_cancelled_import_leaves_nothing(folders, home):
 
 
 def test_idle_models_are_closed_past_the_budget(monkeypatch):
-    cache, (first, second, _) = open_models.OpenModels(), shelf.entries()
+    cache, (first, second, *_) = open_models.OpenModels(), shelf.entries()
     opened = cache.get([first], Job())
     cache.get([second], Job())
     assert cache.get([first], Job()) == opened
