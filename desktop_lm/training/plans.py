@@ -95,8 +95,8 @@ def make_plan(recipe: Recipe, tokeniser: TokeniserSettings, corpus: int, on: Har
     if isinstance(settings, TransformerSettings):
         length, legs = min(settings.context - 1, shapes.LONGEST_PASSAGE if is_imported else 2048), 1
     lanes = max(round(batch / length), 1)
-    fewest = 1 if is_fixed or is_imported else _FEWEST_STEPS
-    steps = recipe.steps or max(math.ceil(most / (lanes * length)), fewest)
+    least = 1 if is_fixed or is_imported else _FEWEST_STEPS
+    steps = recipe.steps or max(math.ceil(most / (lanes * length)), least)
     rate, embedding_rate = _rates(recipe, settings, tokeniser, is_imported=is_imported)
     earlier = base.training.tokens_read if base and base.training else 0
     risk = _risk_of_overfitting(settings, corpus, readable(settings) + min(earlier, 4 * corpus))
@@ -105,8 +105,12 @@ def make_plan(recipe: Recipe, tokeniser: TokeniserSettings, corpus: int, on: Har
     work = readable(settings) * shapes.cost(settings)
     size, reading = shapes.parameters(settings), shapes.reading_cost(settings)
     seconds = 60 * minutes if minutes else work / 3e11
-    points = 5 if size > _LARGE and seconds < 600 else round(min(max(seconds / 4, 10), 150))
-    pause = max(0.04 * seconds / points, 0.15)  # seconds to measure a point in
+    # Measuring should take a twentieth of the time. Few points beat points on too little text.
+    affordable, fewest = (
+        0.05 * seconds * _MEASURING_SPEED / reading,
+        1_000 if size > _LARGE else 3_000,
+    )
+    points = round(min(max(min(seconds / 4, affordable / fewest), 4 if size > _LARGE else 10), 150))
     return Plan(
         settings=settings,
         hardware=on,
@@ -123,7 +127,7 @@ def make_plan(recipe: Recipe, tokeniser: TokeniserSettings, corpus: int, on: Har
         decay=0.01 if is_imported else decay,
         dropout=dropout if recipe.dropout is None else recipe.dropout,
         points=points,
-        measured=round(min(max(pause * _MEASURING_SPEED / reading, 1_000), 30_000)),
+        measured=round(min(max(affordable / points, fewest), 30_000)),
         measurable=round(4 * max(seconds / 10, 20) * _MEASURING_SPEED / reading),
         snapshots=min(_SNAPSHOT_BYTES // (4 * size), 5) if recipe.snapshots else 0,
     )

@@ -176,9 +176,7 @@ def test_train_a_network_with_options_and_use_it(command, write):
     assert (manifest.settings.width, manifest.settings.tied) == (8, False)
     assert [row["name"] for row in command("list", "corpora")] == ["a", "b"]
     assert command("list", "runs") == []
-    assert {row["unknown"] for row in command("score", "mine", write("THE gulls call."))} == {
-        "False"
-    }
+    assert {row["unknown"] for row in command("score", "mine", write("THE gulls call."))} == {"0"}
     assert len(command("generate", "mine", "--length=5", table=False).split()) >= 3
 
 

@@ -116,7 +116,6 @@ def test_another_text_or_model_stops_the_writing(app, panel):
     app.put("Something else")
     assert app.editor.text == "Something else"
     panel.write_button.click()
-    app.window.sidebar.list.setCurrentRow(2)
-    app.settle()
+    app.pick("Melville trigram")
     assert app.workspace.comparison.names == ["Melville trigram"]
     assert app.workspace.is_current
