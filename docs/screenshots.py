@@ -53,6 +53,13 @@ if __name__ == "__main__":
     save(window, "generate")
 
     window.set_theme(theme.LIGHT)
+    window.show_panel(window.embeddings)
+    settle(window)
+    window.embeddings.desk.map.colours.choose("cluster")
+    window.embeddings.desk.study.ask("violin")
+    settle(window)
+    save(window, "embeddings")
+
     window.show_panel(window.train)
     desk = window.train.desk
     desk.form.texts.list.choose([corpora.find("Austen novels")])

@@ -22,6 +22,7 @@ STARTERS = [
     "King James trigram",
     "Melville trigram",
     "War and Peace LSTM",
+    "Wikipedia vectors",
 ]
 WINDOW = 64
 FAMILIES = ("gpt2", "gpt_neox", "llama")

@@ -217,8 +217,8 @@ def test_pca_and_own_axes_by_their_definitions(space):
     centred = space.units(rows) - space.units(rows).mean(axis=0)
     expected = np.linalg.svd(centred, compute_uv=False)[:2] ** 2 / 500
     np.testing.assert_allclose(maps.pca(space, rows).points.var(axis=1), expected, rtol=1e-3)
-    he, she, poor, rich = map(space.find, ("he", "she", "poor", "rich"))
-    drawn = maps.own_axes(space, [(he, she), (poor, rich)])
+    he, she = space.find("he"), space.find("she")
+    drawn = maps.own_axes(space, "he : she, poor : rich")
     step = she.unit - he.unit
     assert drawn.points.shape == (2, len(space))
     assert drawn.points[0, she.row] == pytest.approx(

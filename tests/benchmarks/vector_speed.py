@@ -60,7 +60,6 @@ def main(folder):
     application.prepare(qt)
     session = Session()
     window, empty = session.window, psutil.Process().memory_info().rss
-    window.embeddings.desk.study.query = "word7"
     window.workspace.embed(shelf.find("large"))
     desk = window.embeddings.desk
     session.measure(
@@ -93,7 +92,9 @@ def main(folder):
     widget.show_all()
     for _ in range(4):
         frames = in_turn([lambda _: (widget.pan(1, 0), widget.repaint()), theirs], 9)
-        shown = f"{len(widget.drawing.visible.indices):,} words, {len(widget.drawing.labels)} labels"
+        shown = (
+            f"{len(widget.drawing.visible.indices):,} words, {len(widget.drawing.labels)} labels"
+        )
         print(f"A frame of {shown}, ours and pyqtgraph's: {frames} ms")
         widget.zoom(3)
         plot.getViewBox().scaleBy((1 / 3, 1 / 3))

@@ -134,6 +134,11 @@ def test_generate_prints_the_text_and_a_seed_repeats_it(command):
         (["train", "lstm", "alice", "--name", "a"], "desktop-lm add alice"),
         (["train", "lstm", "text.txt", "--name", "a", "--pair", "one"], "Write a pair"),
         (["train", "fine-tune", "text.txt", "--name", "a", "--base", AUSTEN], "Only a network"),
+        (["vectors", AUSTEN, "the"], "no vectors"),
+        (["vectors", "Wikipedia vectors", "kingg"], "Did you mean king"),
+        (["vectors", "Wikipedia vectors"], "either a query"),
+        (["score", "Wikipedia vectors", "text.txt"], "predicts no words"),
+        (["train", "skipgram", "text.txt", "--name", "a", "--split", "chars"], "need words"),
         (["resume", "a"], "No unfinished run"),
         (["add", "alice", "--from", "."], "has no 11-0.txt"),
         (["perplexity", AUSTEN, "table.csv"], "is a table"),
@@ -185,3 +190,20 @@ def test_a_catalogue_entry_comes_from_a_folder_and_trains_by_name(command):
     assert (row["entry"], row["in_library"]) == ("alice", "True")
     command("train", "ngram", "alice", "--name=a", "--held-out=0.1")
     assert shelf.find("a").manifest.held_out.perplexity_per_token > 10
+
+
+def test_vectors_are_trained_queried_tested_exported_and_added(command, write, tmp_path):
+    (first, _) = command("vectors", "wikipedia-vectors", "king - man + woman", "--top=2")
+    assert first["word"] == "queen"
+    (pair,) = command("vectors", "wikipedia-vectors", "cat, dog")
+    assert math.cos(math.radians(float(pair["angle"]))) == pytest.approx(
+        float(pair["similarity"]), abs=1e-5
+    )
+    test = write(": kin\nman king woman queen\nman king woman xyzzyx")
+    total = command("vectors", "wikipedia-vectors", "--test", test)[-1]
+    assert (total["section"], float(total["accuracy"]), total["skipped"]) == ("total", 1, "1")
+    with no_workers():
+        command("train", "cbow", STORY, "--name=a", "--dim=7", "--window=2", "--epochs=2")
+    command("export", "a", tmp_path / "b.bin")
+    command("add", tmp_path / "b.bin")
+    assert command("vectors", "a", "keeper") == command("vectors", "b", "keeper")

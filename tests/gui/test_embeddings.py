@@ -135,7 +135,7 @@ def test_tsne_can_be_cancelled_and_is_then_kept(app, desk, write, qtbot):
         app, write, [f"w{n}" for n in range(200)], np.random.default_rng(0).normal(size=(200, 8))
     )
     view = desk.map
-    assert view.layout_button.text() == "PCA"
+    assert (view.layout_button.text(), desk.results.title.text()) == ("PCA", "w50")
     view.choose(layout="t-SNE")
     view.runner.cancel()
     assert tsne.cached(entry, "input") is None

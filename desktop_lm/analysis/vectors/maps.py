@@ -5,13 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from desktop_lm.analysis.vectors.neighbours import look_up
 from desktop_lm.analysis.vectors.queries import Answer
-from desktop_lm.analysis.vectors.word_lists import parse_lists
+from desktop_lm.analysis.vectors.word_lists import parse_lists, parse_pairs
 from desktop_lm.arrays import Floats, Ints
 from desktop_lm.errors import UserError
-from desktop_lm.runtime.vectors.space import Space, Word, unit
+from desktop_lm.runtime.vectors.space import Space, unit
 from desktop_lm.text.tables import Columns
 
+PCA, TSNE, AXES, ARROWS = "PCA", "t-SNE", "Own axes", "Arrows"
 _FITTED_ON = 10_000
 """Components and clusters are those of the commonest words. The rest are then placed by them."""
 
@@ -23,6 +25,7 @@ class WordMap:
     """Each point's row in the space, or -1 if it has none. Earlier points are labelled first."""
     points: Floats
     """(2, words)."""
+    layout: str
     about: str
     axes: tuple[str, str] | None = None
     """What each axis means, if it means anything."""
@@ -40,13 +43,9 @@ class WordMap:
         return {"word": self.words, "x": self.points[0], "y": self.points[1]}
 
 
-def of_rows(
-    space: Space, rows: Ints | None, points: Floats, about: str, axes: tuple[str, str] | None = None
-) -> WordMap:
-    """A map of all the words, or of those in `rows`."""
-    words = space.words if rows is None else [space.words[row] for row in rows.tolist()]
-    rows = np.arange(len(space), dtype=np.int32) if rows is None else rows
-    return WordMap(words, rows, np.ascontiguousarray(points, np.float32), about, axes)
+def of_tsne(space: Space, rows: Ints | None, points: Floats, *, is_settled: bool = True) -> WordMap:
+    about = "near words are alike, but long distances mean little" if is_settled else "not settled"
+    return WordMap(*_words(space, rows), np.ascontiguousarray(points), TSNE, f"t-SNE: {about}")
 
 
 def components(units: Floats, count: int = 2) -> tuple[Floats, float]:
@@ -68,14 +67,20 @@ def pca(space: Space, rows: Ints | None = None) -> WordMap:
     directions, share = components(
         space.units(slice(_FITTED_ON) if rows is None else rows[:_FITTED_ON])
     )
-    return _projected(space, rows, directions, f"PCA, with {share:.0%} of the variance")
+    about = f"PCA, with {share:.0%} of the variance"
+    return WordMap(*_words(space, rows), _projected(space, rows, directions), PCA, about)
 
 
-def own_axes(space: Space, ends: Sequence[tuple[Word, Word]], rows: Ints | None = None) -> WordMap:
-    """Each axis is a word's cosine with the direction from one word to another."""
-    directions = unit(np.array([second.unit - first.unit for first, second in ends]))
-    across, up = (f"{first.text} → {second.text}" for first, second in ends)
-    return _projected(space, rows, directions, "Cosines with two directions", (across, up))
+def own_axes(space: Space, pairs: str, rows: Ints | None = None) -> WordMap:
+    """With `he : she, poor : rich`, each word's cosines with those two directions."""
+    ends = [[look_up(space, word) for word in pair] for pair in parse_pairs(pairs)]
+    if len(ends) != 2:
+        raise UserError("Give each axis as two words, such as  he : she.")
+    points = _projected(
+        space, rows, unit(np.array([last.unit - first.unit for first, last in ends]))
+    )
+    across, up = (f"{first.text} → {last.text}" for first, last in ends)
+    return WordMap(*_words(space, rows), points, AXES, "Cosines with two directions", (across, up))
 
 
 def of_answer(space: Space, answer: Answer) -> WordMap:
@@ -99,9 +104,8 @@ def of_answer(space: Space, answer: Answer) -> WordMap:
         directions, about = np.array([rest, along]), "Upwards is the direction of the arrows"
     rows = np.array([-1 if word.row is None else word.row for word in words])
     landing = None if guess is None else (1, directions @ guess)
-    return WordMap(
-        [word.text for word in words], rows, directions @ units.T, about, None, arrows, landing
-    )
+    texts, layout = [word.text for word in words], ARROWS if arrows else PCA
+    return WordMap(texts, rows, directions @ units.T, layout, about, None, arrows, landing)
 
 
 def clusters(space: Space, count: int) -> tuple[Ints, list[str]]:
@@ -137,12 +141,12 @@ def listed_rows(space: Space, text: str) -> Ints:
     return np.sort(np.array(list(rows), int))
 
 
-def _projected(
-    space: Space,
-    rows: Ints | None,
-    directions: Floats,
-    about: str,
-    axes: tuple[str, str] | None = None,
-) -> WordMap:
-    points = space.cosines(directions) if rows is None else directions @ space.units(rows).T
-    return of_rows(space, rows, points, about, axes)
+def _words(space: Space, rows: Ints | None) -> tuple[Sequence[str], Ints]:
+    """All of them, or those in `rows`."""
+    if rows is None:
+        return space.words, np.arange(len(space), dtype=np.int32)
+    return [space.words[row] for row in rows.tolist()], rows
+
+
+def _projected(space: Space, rows: Ints | None, directions: Floats) -> Floats:
+    return space.cosines(directions) if rows is None else directions @ space.units(rows).T

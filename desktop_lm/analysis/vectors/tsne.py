@@ -23,7 +23,7 @@ FILE = "map.npy"
 LANDMARKS = 50_000
 """This many of the commonest words are laid out. Each of the rest is put beside its nearest."""
 PERPLEXITY = 15
-_GATHERING, _SETTLING = 75, 300  # steps
+_GATHERING, _SETTLING = 75, 450  # steps
 _AT_A_TIME = 256
 
 
@@ -89,6 +89,7 @@ def _embed(units: Floats, job: Job) -> Floats:
         openTSNE.initialization.rescale(start - start.mean(axis=0)),
         affinities,
         n_jobs=cores,
+        n_interpolation_points=2,  # a coarser grid of forces keeps as many neighbours
         callbacks=watch,
         callbacks_every_iters=15,
     )

@@ -9,6 +9,7 @@ import numpy as np
 from desktop_lm.arrays import Floats, Ints
 from desktop_lm.runtime.vectors.subwords import Subwords
 
+_FEW, _CACHED = 4, 600_000  # directions; numbers that stay in the processor's cache
 _AT_A_TIME = 20_000  # words: between such steps the window's thread gets its turn
 
 
@@ -86,7 +87,17 @@ class Space:
 
     def cosines(self, directions: Floats) -> Floats:
         """Of every word with a direction (words,), or with each of several (directions, words)."""
-        products: Floats = unit(directions).astype(np.float32) @ self.matrix.T
+        units = unit(directions).astype(np.float32)
+        if units.ndim == 2 and len(units) <= _FEW:  # each block is fetched once, and used for all
+            products: Floats = np.empty((len(units), len(self)), np.float32)
+            step = max(_CACHED // self.dimensions, 1)
+            for first in range(0, len(self), step):
+                for direction, own in zip(units, products, strict=True):
+                    np.matmul(
+                        self.matrix[first : first + step], direction, out=own[first : first + step]
+                    )
+        else:
+            products = units @ self.matrix.T
         products *= self.scales
         return products
 

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from desktop_lm.arrays import Ints, ranges
+from desktop_lm.arrays import ranges
 from desktop_lm.runtime.vectors.subwords import Hashing
 
 _AT_A_TIME = 20_000  # words
@@ -47,7 +47,9 @@ class Composed:
         ]
         owners = np.concatenate([at + each for at, (_, each) in zip(firsts, parts, strict=True)])
         # Only the buckets in use get a row. They follow the words' own rows.
-        self.buckets, places = np.unique(np.concatenate([each for each, _ in parts]), return_inverse=True)
+        self.buckets, places = np.unique(
+            np.concatenate([each for each, _ in parts]), return_inverse=True
+        )
         own = np.arange(len(words))
         owners = np.concatenate([own, owners])
         self._members = np.concatenate([own, len(words) + places])[np.argsort(owners, stable=True)]

@@ -35,6 +35,7 @@ class ColourChoice(QObject):
         self.editor.textChanged.connect(pause.start)
         pause.timeout.connect(self.refresh)
         self._runner.failed.connect(study.failed)
+        study.opened.connect(self._runner.cancel)
         study.opened.connect(lambda: self._set(Colouring()))
 
     def choose(self, by: str) -> None:

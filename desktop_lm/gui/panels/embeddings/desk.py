@@ -77,7 +77,6 @@ class Desk(QWidget):
         study.asked.connect(self._forget_problem)
         study.failed.connect(self.notice.problem)
         study.opened.connect(self._describe)
-        study.query = vector_examples().opening
 
     def show_view(self, view: View) -> None:
         self.tabs.setCurrentIndex(self.views.index(view))

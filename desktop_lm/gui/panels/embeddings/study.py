@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, Signal
 
 from desktop_lm.analysis.vectors.neighbours import Method
 from desktop_lm.analysis.vectors.queries import Answer, ask, quoted
+from desktop_lm.gui.examples import vector_examples
 from desktop_lm.gui.runner import Runner
 from desktop_lm.gui.workspace import Workspace
 from desktop_lm.jobs import Job
@@ -33,7 +34,7 @@ class Study(QObject):
         self.turn = 0
         """Counts the spaces, so that a view can tell which one its results are of."""
         self.answer: Answer | None = None
-        self.query = ""
+        self.query, self._is_example = "", True
         self._open: tuple[Path, str, Table] | None = None
         self.opener.failed.connect(self.failed)
         self._asker.failed.connect(self._fail)
@@ -48,7 +49,9 @@ class Study(QObject):
 
         def work(job: Job) -> Space:
             job.progress(f"Opening {entry.name}")
-            return open_space(entry, table)
+            space = open_space(entry, table)
+            space.row_of(vector_examples().opening)  # builds its index, here in the background
+            return space
 
         self.opener.start(work, self._show)
 
@@ -64,6 +67,7 @@ class Study(QObject):
         self.ask(quoted(word))
 
     def ask(self, query: str) -> None:
+        self._is_example &= query == self.query
         self.query, space, method = query, self.space, self.method
         self.asked.emit(query)
         if space and query.strip():
@@ -75,6 +79,12 @@ class Study(QObject):
     def _show(self, space: Space | None) -> None:
         self.space, self.answer, self.turn = space, None, self.turn + 1
         self.opened.emit()
+        if space and self._is_example:  # it opens on a word that it has, in any language
+            word = vector_examples().opening
+            word = (
+                word if space.row_of(word) is not None else space.words[min(len(space) // 4, 200)]
+            )
+            self.query = quoted(word)
         self.ask(self.query)
 
     def _set_answer(self, answer: Answer | None) -> None:
