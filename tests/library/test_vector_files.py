@@ -44,10 +44,20 @@ def load(path):
         "\ufeff4 3\r\n\r\n" + lines(gap="\t", end="\r\n") + "\r\n",
         "My vectors\n" + lines(gap="  ").rstrip(),
         lines(gap="\t").replace(".", ",").encode("utf-16"),
+        lines(gap="\t", end="\r"),
         binary(b"\n"),
         binary(b""),
     ],
-    ids=["GloVe", "word2vec", "Windows", "title", "spreadsheet", "binary", "binary, no breaks"],
+    ids=[
+        "GloVe",
+        "word2vec",
+        "Windows",
+        "title",
+        "spreadsheet",
+        "Mac",
+        "binary",
+        "binary, no breaks",
+    ],
 )
 def test_every_form_gives_the_same_vectors(write, tmp_path, content):
     plain = write(content, "m.bin")

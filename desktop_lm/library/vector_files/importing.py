@@ -38,8 +38,8 @@ def import_vectors(path: Path, folder: Path, job: Job) -> None:
     ) as file:
         opening = file.read(_OPENING)
         file.seek(0)
-        is_wide = _as_utf8(opening) != opening
-        source = Source(path.name, io.BytesIO(_as_utf8(file.read())) if is_wide else file)
+        is_saved_oddly = _as_utf8(opening) != opening
+        source = Source(path.name, io.BytesIO(_as_utf8(file.read())) if is_saved_oddly else file)
         if is_fasttext(opening):
             settings = read_fasttext(source, folder)
         else:
@@ -61,10 +61,10 @@ def import_vectors(path: Path, folder: Path, job: Job) -> None:
 
 
 def _as_utf8(data: bytes) -> bytes:
-    """Spreadsheets save tab-separated text as UTF-16."""
-    return (
-        data.decode("utf-16", "ignore").encode() if data[:2] in (b"\xff\xfe", b"\xfe\xff") else data
-    )
+    """Spreadsheets save tab-separated text as UTF-16 or, on a Mac, with only carriage returns."""
+    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        data = data.decode("utf-16", "ignore").encode()
+    return data if b"\n" in data or is_fasttext(data) else data.replace(b"\r", b"\n")
 
 
 def _rows(source: Source, opening: bytes, path: Path) -> tuple[int, Iterator[Floats]]:

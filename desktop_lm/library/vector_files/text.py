@@ -64,7 +64,7 @@ def _parts(source: Source, number: int, line: bytes, dimensions: int) -> tuple[b
     parts = line.rsplit(None, dimensions)
     if len(parts) == dimensions and line[:1] in b" \t":  # the word is itself a space or a tab
         return line[:1], line
-    is_surplus = re.search(rb"\s[-+]?\d*\.\d+(e[-+]?\d+)?$", parts[0])
+    is_surplus = re.search(rb"\t|\s[-+]?\d*\.\d+(e[-+]?\d+)?$", parts[0].strip())
     if len(parts) <= dimensions or is_surplus:
         raise source.fault(
             f"has {numbers_at_end(line)} numbers on line {number:,}, not a word and {dimensions}"
