@@ -220,7 +220,7 @@ class Window(QMainWindow):
 
     def _state_conventions(self) -> None:
         lines = self.workspace.conventions() if self.panel.shares_text else []
-        if self.panel.wants_vectors:
+        if self.panel.wants_vectors and tables_of(self.workspace.embedded):
             lines = [
                 f"{self.workspace.embedded_in_use.name} · cosines of the full vectors, in float32"
             ]

@@ -44,9 +44,10 @@ def open_space(entry: Entry, table: Table = "input") -> Space:
             return _stored(name, folder, manifest.settings)
         tensor = stored_tensors(folder)["tokens.weight" if table == "input" else "output.weight"]
         words = _token_names(load_tokeniser(folder, manifest.tokeniser), tensor.shape[0])
-        return Space(
-            name, list(words.values()), tensor.mapped()[list(words)].astype(np.float32, copy=False)
-        )
+        matrix = tensor.mapped()[list(words)].astype(np.float32, copy=False)
+        space = Space(name, list(words.values()), matrix)
+        space.tokens = list(words), tensor.shape[0]
+        return space
     except (ValueError, KeyError, IndexError, EOFError) as error:
         raise damaged(entry.name, str(error)[:200]) from error
 

@@ -51,7 +51,8 @@ def add(source: str | Path, name: str | None = None, job: Job | None = None) -> 
         else:
             raise UserError(
                 f"{path.name or path} is not a model. Choose a {archive.SUFFIX} archive, a "
-                "checkpoint folder that has config.json, or a file of word vectors."
+                "checkpoint folder that has config.json, or word vectors with spaces or tabs "
+                "between their numbers."
             )
         job.check()
         return shelf.publish(target, name)

@@ -100,6 +100,12 @@ def test_odd_words_can_be_asked_about_and_missing_ones_get_suggestions(space):
     assert completions(space, "Lingui")[0] == "linguistic"
 
 
+@pytest.mark.parametrize("query", ["pad", "a，pad", "a - a", "a : a, a : b"])
+def test_a_vector_of_zeros_has_no_neighbours_or_angles(query):
+    with pytest.raises(UserError, match="no direction"):
+        ask(toy(["a", "b", "pad"], [[1, 0], [0, 1], [0, 0]]), query)
+
+
 def test_angles_and_parallel_pairs_by_hand():
     square = toy(list("abcd"), [[1, 0, 0], [0, 2, 0], [0, 0, 1], [3, 3, 0]])
     assert ask(square, "a, d").columns()["angle"] == pytest.approx([45])

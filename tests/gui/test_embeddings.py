@@ -86,6 +86,8 @@ def test_searching_goes_to_a_word_and_the_lasso_maps_just_some(app, desk, qtbot)
     assert desk.map.scope == CHOSEN
     assert "violin" in widget.word_map.words
     assert len(widget.word_map.words) < 500
+    put(app, desk, "oxygen")
+    assert "oxygen" in labels(widget)
 
 
 def test_an_analogy_is_drawn_as_arrows_and_a_word_goes_back_to_the_map(app, desk):
@@ -108,7 +110,9 @@ def test_the_last_word_is_completed(app, desk, qtbot):
     qtbot.keyClicks(desk.question, "cat, giraf")
     app.settle()
     assert desk.question.offers.stringList()[0] == "giraffe"
-    desk.question.choices.activated[str].emit("giraffe")
+    desk.question.choices.complete()
+    for key in (Qt.Key.Key_Down, Qt.Key.Key_Return):
+        qtbot.keyClick(desk.question.choices.popup(), key)
     app.settle()
     assert desk.study.answer.labels == ["cat", "giraffe"]
 
@@ -198,6 +202,14 @@ def test_comparing_debiasing_and_tests(app, desk):
     assert [series.name for series in desk.bias.plot.chart.series] == ["Before", "After debiasing"]
     assert "neighbours" in desk.bias.remark.text()
     assert shelf.find("Wikipedia vectors, debiased").manifest
+    shelf.delete(shelf.find("Wikipedia vectors, debiased"))
+    app.workspace.refresh_library()
+    for pairs, is_wrong in (("he : he", True), ("he : she", False)):
+        desk.bias.pairs.setPlainText(pairs)
+        desk.bias.refresh()
+        app.settle()
+        assert bool(desk.notice.text) == is_wrong
+    assert len(desk.bias.plot.chart.series) == 1
     desk.show_view(desk.weat)
     desk.weat.boxes[0].setPlainText("salary, manager, xyzzyx")
     desk.weat.refresh()

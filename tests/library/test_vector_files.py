@@ -45,6 +45,8 @@ def load(path):
         "My vectors\n" + lines(gap="  ").rstrip(),
         lines(gap="\t").replace(".", ",").encode("utf-16"),
         lines(gap="\t", end="\r"),
+        "\t0\t1\t2\n" + lines(gap="\t"),
+        '"V1" "V2" "V3"\n' + lines([f'"{word}"' for word in WORDS]),
         binary(b"\n"),
         binary(b""),
     ],
@@ -55,6 +57,8 @@ def load(path):
         "title",
         "spreadsheet",
         "Mac",
+        "pandas",
+        "R",
         "binary",
         "binary, no breaks",
     ],
@@ -77,6 +81,13 @@ def test_words_may_hold_spaces_or_be_cut_or_repeated(write):
     entry = add_here(write(lines(["a", "b", "a", "c"])))
     np.testing.assert_array_equal(open_space(entry).matrix, ROWS[[0, 1, 3]])
     assert "1 rows repeat" in entry.manifest.notes[0]
+
+
+def test_words_that_differ_only_by_a_space_both_survive_an_export(write, tmp_path):
+    export_model(
+        add_here(write(lines(["a b", "a_b", "c d", "e"]))).folder, tmp_path / "m.bin", Job()
+    )
+    assert list(load(tmp_path / "m.bin").words) == ["a\u00a0b", "a_b", "c_d", "e"]
 
 
 def test_the_projectors_two_files(write):

@@ -38,7 +38,7 @@ def known_pairs(space: Space, pairs: Sequence[tuple[str, str]], missing: list[st
 def direction(pairs: Pairs) -> Floats:
     """The main way in which the words of the pairs differ, pointing to the second of each."""
     if not pairs:
-        raise UserError("The model has none of the pairs. Give at least one, such as  he : she.")
+        raise UserError("Give a pair of different words that the model has, such as  he : she.")
     steps = np.array([second.unit - first.unit for first, second in pairs])
     main: Floats = components(np.concatenate([steps, -steps]), 1)[0][0]
     return main if (steps @ main).sum() >= 0 else -main
@@ -57,8 +57,9 @@ class Weat:
 
 def weat(x: Sequence[Word], y: Sequence[Word], a: Sequence[Word], b: Sequence[Word]) -> Weat:
     """Are targets x closer to attributes a, and y to b? (Caliskan et al. 2017)"""
-    if not (x and y and a and b):
-        raise UserError("Each of the four lists needs at least one word that the model has.")
+    for name, words in zip("XYAB", (x, y, a, b), strict=True):
+        if not words:
+            raise UserError(f"List {name} needs at least one word that the model has.")
     targets, first, second = (np.array([w.unit for w in each], float) for each in ([*x, *y], a, b))
     s = targets @ (first.mean(axis=0) - second.mean(axis=0))
     effect = (s[: len(x)].mean() - s[len(x) :].mean()) / max(s.std(ddof=1), 1e-30)

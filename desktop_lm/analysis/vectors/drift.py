@@ -43,10 +43,12 @@ def moved_most(first: Space, second: Space, job: Job) -> tuple[Columns, int]:
     rows = shared_words(first, second)
     if len(rows) <= min(first.dimensions, second.dimensions):
         raise UserError(
-            f"{first.name} and {second.name} share only {len(rows)} common words, too few to align "
+            f"{first.name} and {second.name} share {len(rows)} common words, too few to align "
             "them: with fewer words than dimensions, any two sets fit."
         )
     moved = distances(first, second, rows)
+    if moved.max() < 1e-4:
+        raise UserError("No word has moved: these are the same vectors.")
     top = np.argsort(-moved, stable=True)[:_LISTED]
     columns: Columns = {"word": [first.words[row] for row in rows[top, 0]], "distance": moved[top]}
     for heading, space, own in (("first", first, rows[top, 0]), ("second", second, rows[top, 1])):

@@ -21,6 +21,8 @@ from desktop_lm.runtime.vectors.space import Space, Word, unit
 from desktop_lm.text.tables import Columns
 
 MOST_WORDS = 500
+_UNQUOTED = re.compile('"[^"]+"|[^"]+')
+_FULL_WIDTH = str.maketrans("，、：；＋？", ",,:;+?")
 _TOKEN = re.compile(
     r""" ["“]([^"”]+)["”] | (::|[:,;+?−]|(?<!\S)[-–]|[-–](?!\S)) | ([^\s:,;+?−]+) """, re.VERBOSE
 )
@@ -99,6 +101,18 @@ class Answer:
 
 
 def ask(space: Space, query: str, method: Method = "3CosAdd", count: int = 10) -> Answer:
+    answer = _answer(space, query, method, count)
+    directions = answer.directions
+    for label, direction in zip(answer.labels, directions, strict=True):
+        if not direction.any():
+            raise UserError(f"The vector of “{label}” is all zeros, so it has no direction.")
+    total = directions[: answer.added].sum(axis=0) - directions[answer.added :].sum(axis=0)
+    if answer.kind == "sum" and np.linalg.norm(total) < 1e-5:
+        raise UserError("These words cancel out, and a sum of 0 has no direction.")
+    return answer
+
+
+def _answer(space: Space, query: str, method: Method, count: int) -> Answer:
     shape, texts = _parse(space, query)
     if len(texts) > MOST_WORDS:
         raise UserError(f"A question may have {MOST_WORDS} words, and this one has {len(texts)}.")
@@ -134,10 +148,15 @@ def quoted(word: str) -> str:
 
 def _parse(space: Space, query: str) -> tuple[str, list[str]]:
     """The question's shape, with a w for each word, and its words."""
-    if query.strip() and space.row_of(query.strip()) is not None:  # "New York", "c++", ":"
-        return "w", [query.strip()]
+    for whole in (query.strip(), query.strip()[1:-1] if query.strip()[:1] == '"' else ""):
+        if whole and space.row_of(whole) is not None:  # "New York", "c++", ":"
+            return "w", [whole]
     shape, texts = "", list[str]()
-    for literal, sign, word in _TOKEN.findall(query):
+    for literal, sign, word in _TOKEN.findall(
+        _UNQUOTED.sub(
+            lambda part: part[0].translate(_FULL_WIDTH) if part[0][0] != '"' else part[0], query
+        )
+    ):
         is_sum = (
             "-" in word.strip("-")
             and space.row_of(word) is None

@@ -72,7 +72,7 @@ def combo_box(name: str, choices: Mapping[Any, tuple[str, str]]) -> QComboBox:
 def text_box(name: str, text: str, *, lines: int) -> QPlainTextEdit:
     box = QPlainTextEdit(text, tabChangesFocus=True)
     box.setAccessibleName(name)
-    box.setFixedHeight(17 * lines + 28)
+    box.setFixedHeight(box.fontMetrics().lineSpacing() * lines + 26)
     return box
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
 
@@ -40,6 +40,11 @@ class HeatMap(QWidget):
     def show_grid(self, grid: Grid | None, message: str = "") -> None:
         self.grid, self._message = grid, message
         self.update()
+
+    def drawn_size(self) -> QSize:
+        self.grab()  # painting lays it out
+        used = QSize(round(self._area.right()) + 90, round(self._area.bottom()) + 30)
+        return used.expandedTo(QSize(420, 0)).boundedTo(self.size())
 
     def paintEvent(self, _event: QPaintEvent) -> None:
         with QPainter(self) as painter:

@@ -205,7 +205,7 @@ class Drawing:
 
     def _draw_key(self, painter: QPainter, scene: Scene, colours: theme.Theme) -> None:
         width, top = scene.size[0], scene.size[1] - self._key_height
-        painter.fillRect(QRectF(0, top, width, self._key_height), QColor(colours.surface))
+        painter.fillRect(QRectF(0, top, width + 6, self._key_height + 6), QColor(colours.surface))
         painter.setFont(theme.small_font(11))
         room = min(width // _KEY_ACROSS, 170)
         for number, (name, colour) in enumerate(self._key):

@@ -69,4 +69,6 @@ class Source:
         ]
         mostly = 2 * len(foreign) > sum(not word.isascii() for word in self.words)
         encoding = encoding_of(b" ".join(foreign[:20_000])) if mostly else None
-        return [word.decode(encoding or "utf-8", "replace") for word in self.words]
+        is_quoted = all(len(word) > 2 and word[0] == word[-1] == ord('"') for word in self.words)
+        words = (word[1:-1] for word in self.words) if is_quoted else self.words  # as R writes them
+        return [word.decode(encoding or "utf-8", "replace") for word in words]

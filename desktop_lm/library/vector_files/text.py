@@ -23,7 +23,7 @@ def width_of(opening: bytes, *, labelled: bool = True) -> int:
     widths = [
         min(numbers_at_end(line), len(line.split()) - labelled) for line in lines[:-1] or lines
     ]
-    return max(widths, key=widths.count, default=0)
+    return max(widths, key=lambda width: (widths.count(width), width), default=0)
 
 
 def read_lines(
@@ -35,8 +35,8 @@ def read_lines(
         block[0] = block[0] if number else block[0].removeprefix(b"\xef\xbb\xbf")
         lines = {at: line for at, line in enumerate(block, number + 1) if not line.isspace()}
         number += len(block)
-        if not done and lines and (claimed or not numbers_at_end(next(iter(lines.values())))):
-            del lines[next(iter(lines))]  # the header, or a title
+        if not done and lines and (claimed or _is_heading(next(iter(lines.values())), dimensions)):
+            del lines[next(iter(lines))]
         if not lines:
             continue
         if labels is None:
@@ -54,6 +54,14 @@ def read_lines(
         raise source.fault(
             f"ends at line {number:,} with {done:,} words, not the {expected:,} {where}"
         )
+
+
+def _is_heading(line: bytes, dimensions: int) -> bool:
+    """A title, or the names of a table's columns, which may be their numbers."""
+    numbered = [[b"%d" % (first + n) for n in range(dimensions)] for first in (0, 1)]
+    name, cells = b"".join(line.split()[:-dimensions]), line.split()[-dimensions:]
+    is_plain = name.lower() in (b"", b"word", b"token", b"term", b"index")
+    return not numbers_at_end(line) or (cells in numbered and is_plain)
 
 
 def _parts(source: Source, number: int, line: bytes, dimensions: int) -> tuple[bytes, bytes]:

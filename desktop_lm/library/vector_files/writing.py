@@ -34,11 +34,14 @@ def write_space(space: Space, path: Path, job: Job) -> None:
 
 
 def _rows(space: Space, job: Job) -> Iterator[tuple[str, Floats]]:
-    """These formats end a word at a space, so "New York" becomes "New_York", as is their custom."""
+    """These formats end a word at a space, so "New York" becomes "New_York", as is their custom.
+    If that is taken, it gets a no-break space."""
+    taken = {word for word in space.words if "_" in word}
     for row, word in enumerate(space.words):
         if row % _AT_A_TIME == 0:
             job.progress("Writing the vectors", row, len(space))
-        yield _one_line(word).replace(" ", "_"), space.matrix[row]
+        gap = "\u00a0" if word.replace(" ", "_") in taken else "_"
+        yield _one_line(word).replace(" ", gap), space.matrix[row]
 
 
 def _one_line(word: str) -> str:

@@ -21,7 +21,7 @@ class VectorSettings(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind"
     def describe(self) -> dict[str, str]:
         shape = [f"{self.dimensions} dimensions"]
         shape += [f"a window of {self.window}"] if self.window else []
-        shape += [f"{self.epochs:g} epochs"] if self.epochs else []
+        shape += [f"{self.epochs:g} epoch{'s' * (self.epochs != 1)}"] if self.epochs else []
         if hashing := self.hashing:
             shape.append(f"n-grams of {hashing.shortest} to {hashing.longest} characters")
         return {"Type": self.method, "Shape": ", ".join(shape)}

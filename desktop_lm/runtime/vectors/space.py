@@ -39,7 +39,13 @@ def lengths(matrix: Floats) -> Floats:
 
 def fold(word: str) -> str:
     """Without the differences of case and typography that a user does not mean."""
-    return unicodedata.normalize("NFC", word).casefold().replace("’", "'").replace(" ", "_")
+    return (
+        unicodedata.normalize("NFC", word)
+        .casefold()
+        .replace("’", "'")
+        .replace(" ", "_")
+        .replace("...", "…")
+    )
 
 
 class Space:
@@ -55,6 +61,8 @@ class Space:
         self.name, self.words, self.matrix, self.subwords = name, words, matrix, subwords
         norms = lengths(matrix) if norms is None else norms
         self.scales: Floats = np.divide(1, norms, out=np.zeros_like(norms), where=norms > 1e-30)
+        self.tokens: tuple[Sequence[int], int] = (range(len(words)), len(words))
+        """Each row's id and the number of ids, in a network whose control tokens are left out."""
         self._rows: dict[str, int] = {}
         self._folded: dict[str, int] = {}
 

@@ -32,7 +32,7 @@ class Text:
 
 class Blocks:
     def __init__(self, text: Text, subsample: float, seed: int) -> None:
-        self._text, self._seed = text, seed
+        self._text, self._seed, self.vocabulary = text, seed, len(text.counts)
         # In a toy corpus every word is common, and nearly all of it would be skipped.
         usual = max(subsample * len(text.words), 20) / np.maximum(text.counts, 1)
         self._kept = np.minimum(np.sqrt(usual) + usual, 1).astype(np.float32)

@@ -13,7 +13,8 @@ from desktop_lm.training.vectors import predicting
 from desktop_lm.training.vectors.blocks import BLOCK, DRAWN, Blocks
 from desktop_lm.training.vectors.tables import Composed, Rows
 
-RATE, CBOW_RATE = 0.05, 0.12  # CBOW learns from one pair where skip-gram has several
+RATE, CBOW_RATE = 0.05, 0.12
+"""CBOW learns from one pair where skip-gram has several. A toy vocabulary cannot take its rate."""
 _MOST_BLOCKS, _FEWEST_STEPS = 64, 200  # in a batch, and in an epoch
 
 
@@ -29,7 +30,8 @@ class Teacher:
         """`share` is its part, and the number of parts. It computes in `nearness`'s precision."""
         self._blocks, self._share, self._nearness = blocks, share, nearness
         self._lesson = predicting.cbow if recipe.kind == "cbow" else predicting.skip_gram
-        self._rate = recipe.learning_rate or (CBOW_RATE if recipe.kind == "cbow" else RATE)
+        is_bold = recipe.kind == "cbow" and blocks.vocabulary > 1_000
+        self._rate = recipe.learning_rate or (CBOW_RATE if is_bold else RATE)
         count = max(blocks.length // (BLOCK * share[1]), 1)
         self._size = int(np.clip(count // _FEWEST_STEPS, 1, _MOST_BLOCKS))
         self._steps, self._epoch = count // self._size, -1

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QTimer
 
 from desktop_lm.analysis.vectors.bias import Weat, known, weat
@@ -93,12 +94,15 @@ class AssociationView(View):
         splits = f"all {result.splits:,}" if result.is_exact else f"{result.splits:,} random"
         left_out = f" Left out, as unknown: {', '.join(missing[:30])}." if missing else ""
         self.remark.setText(
-            f"{', '.join(str(len(each)) for each in lists)} words. The effect is in sample "
-            f"standard deviations; p is one-sided, over {splits} splits of the targets.{left_out}"
+            f"Lists of {', '.join(str(len(each)) for each in lists)} words. The effect is in "
+            "sample standard deviations; p is one-sided, "
+            f"over {splits} splits of the targets.{left_out}"
         )
-        series = [Series("", result.associations)]
+        is_x = np.arange(len(x + y)) < len(x)
+        series = [
+            Series(name, np.where(own, result.associations, np.nan), style=style)
+            for style, (name, own) in enumerate(((_LISTS[0], is_x), (_LISTS[1], ~is_x)))
+        ]
         self.plot.show_chart(
-            Chart(
-                "Closer to A (above 0) or to B: X, then Y", series, (x + y).__getitem__, bars=True
-            )
+            Chart("Closer to A (above 0) or to B", series, (x + y).__getitem__, bars=True)
         )

@@ -62,6 +62,7 @@ class BiasView(View):
         )
 
     def refresh(self) -> None:
+        self._after = self._after if self._after and self._after.folder.exists() else None
         space, after = self.study.space, self._after
         pairs, words = self.pairs.toPlainText(), self.words.toPlainText()
         if (wanted := (self.study.turn, pairs, words, after)) == self._made_for:

@@ -45,6 +45,7 @@ class CompareView(View):
         self._asker.failed.connect(self.remark.setText)
 
     def forget(self) -> None:
+        self._asker.cancel()
         self._second = self._pair = None
         self.runner.cancel()
         for each in (self.sides, self.moved):

@@ -34,6 +34,7 @@ _TABLES = {"input": "How it reads a word.", "output": "How it predicts a word."}
 class Desk(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
+        self._fault: tuple[View, str] | None = None
         self.study = study = Study(workspace, self)
         self.question, self.notice, self.results = Question(study), Notice(), Results(study)
         self.map, self.cosines, self.vector = MapView(study), CosinesView(study), VectorView(study)
@@ -54,6 +55,8 @@ class Desk(QWidget):
         )
         for number, view in enumerate(self.views):
             self._stack.addWidget(view)
+            view.runner.busy_changed.connect(partial(self._retry, view))
+            view.runner.failed.connect(partial(self._blame, view))
             self.tabs.setTabToolTip(number, tooltip(view.tip))
         self.method_button = menu_button(study.method, self._fill_methods)
         self.table_button = menu_button("", self._fill_tables)
@@ -91,6 +94,14 @@ class Desk(QWidget):
 
     def _forget_problem(self) -> None:
         if self.study.space or self.study.opener.is_busy:
+            self.notice.clear()
+
+    def _blame(self, view: View, message: str) -> None:
+        self._fault = view, message
+
+    def _retry(self, view: View, is_busy: bool) -> None:
+        """A view's problem goes when it tries again."""
+        if is_busy and self._fault == (view, self.notice.text):
             self.notice.clear()
 
     def _describe(self) -> None:

@@ -30,7 +30,9 @@ class GridView(View):
 
     def exports(self) -> list[Export]:
         notes, columns = f"{self.model} · {self.about.text()}", self.columns
-        figure = Figure(self.heat_map.size(), partial(self.heat_map.draw, colours=theme.LIGHT))
+        figure = Figure(
+            self.heat_map.drawn_size(), partial(self.heat_map.draw, colours=theme.LIGHT)
+        )
         found: list[Export] = [FigureExport(self.title, lambda: figure, notes)]
         return (
             [*found, TableExport(self.title, lambda: [columns], notes)]
@@ -98,8 +100,9 @@ class VectorView(GridView):
             assert word.row is not None
             near = range(max(word.row - _AROUND, 0), min(word.row + _AROUND + 1, len(space)))
             self.about.setText(
-                f"The one-hot code of “{word.text}” is {len(space):,} zeros but for a 1 in place "
-                f"{word.row + 1:,}. Multiplied by the matrix, it picks out that row: "
+                f"The one-hot code of “{word.text}” has {space.tokens[1]:,} places, all 0 "
+                f"but for a 1 at its id, {space.tokens[0][word.row]:,}. Times the matrix, it "
+                "picks out that row: "
                 f"{space.dimensions} numbers, of length {np.linalg.norm(word.vector):.2f}."
             )
             values, outlined = space.matrix[near.start : near.stop], word.row - near.start

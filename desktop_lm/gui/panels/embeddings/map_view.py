@@ -63,6 +63,7 @@ class MapView(View):
         for name, edit in zip(("Across", "Up"), self.axes, strict=True):
             edit.setAccessibleName(name)
             edit.editingFinished.connect(self.refresh)
+        self.runner.failed.connect(lambda message: self.map.show_map(None, message))
         self.map.picked.connect(self._pick)
         self.map.encircled.connect(self._encircle)
         self.colours.changed.connect(self._recolour)
@@ -80,12 +81,12 @@ class MapView(View):
 
     def refresh(self) -> None:
         study, space, answer = self.study, self.study.space, self.study.answer
-        if (
-            answer
-            and answer is not self._followed
-            and (answer.kind != "word" or self.scope == ASKED)
-        ):
-            self.scope = ALL if answer.kind == "word" else ASKED
+        if answer and answer is not self._followed:
+            shown = self.map.word_map
+            if answer.kind != "word":
+                self.scope = ASKED
+            elif self.scope == ASKED or (shown and not shown.indices_of(answer.rows[:1])):
+                self.scope = ALL
         self._axes_row.setVisible(self.layout_name == AXES)
         self.scope_button.setText(self.scope)
         self.colours.refresh()
@@ -122,7 +123,7 @@ class MapView(View):
     def _show(self, word_map: WordMap | None) -> None:
         waiting = "Ask a question above." if self.study.space and not self.runner.is_busy else ""
         self.map.show_map(word_map, waiting)
-        self.layout_button.setText(word_map.layout if word_map else PCA)
+        self.layout_button.setText(word_map.layout if word_map else self.layout_name or PCA)
         parts = [f"{len(word_map.rows):,} words", word_map.about] if word_map else []
         self.about.setText(" · ".join(parts))
         self._mark()

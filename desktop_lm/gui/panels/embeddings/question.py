@@ -2,7 +2,8 @@
 
 import re
 
-from PySide6.QtCore import QStringListModel
+from PySide6.QtCore import QEvent, QStringListModel, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
 from desktop_lm.analysis.vectors.neighbours import completions
@@ -32,6 +33,18 @@ class Question(QLineEdit):
         self.textEdited.connect(self._offer)
         self.returnPressed.connect(lambda: study.ask(self.text()))
         study.asked.connect(self._follow)
+
+    def event(self, event: QEvent) -> bool:
+        """Tab takes an offer, and so does Enter once one has been chosen with the arrows."""
+        popup = self.choices.popup() if event.type() == QEvent.Type.KeyPress else None
+        if popup and popup.isVisible() and isinstance(event, QKeyEvent):
+            chosen = popup.selectionModel().selectedIndexes()
+            is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+            if event.key() == Qt.Key.Key_Tab or (is_enter and chosen):
+                self._complete(chosen[0].data() if chosen else self.offers.stringList()[0])
+                event.accept()
+                return True
+        return super().event(event)
 
     def _follow(self, query: str) -> None:
         self._show_offers([])

@@ -101,7 +101,7 @@ class Results(QFrame):
             titles.get(answer.kind, f"{len(rows)} {'pairs' if answer.kind == 'pairs' else 'words'}")
         )
         if answer.kind == "word" and word.row is not None:
-            self.subtitle.setText(f"Word {word.row + 1:,} of {len(space):,}")
+            self.subtitle.setText(f"Rank {word.row + 1:,} of {len(space):,}")
         elif answer.kind == "sum":
             self.subtitle.setText(self._study.query[:120])
         self.heading.setText(_HEADINGS[answer.kind].format(answer.method).upper())

@@ -18,7 +18,7 @@ class View(QWidget):
         self.study, self.runner = study, Runner(self)
         self.runner.failed.connect(study.failed)
         study.opened.connect(self.runner.cancel)
-        for change in (study.opened, study.answered):
+        for change in (study.opened, study.answered, study.workspace.models_changed):
             change.connect(lambda: self.refresh() if self.isVisible() else self.forget())
 
     @property
