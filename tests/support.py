@@ -10,7 +10,7 @@ import pytest
 
 from desktop_lm.jobs import Job
 from desktop_lm.library import corpora
-from desktop_lm.training import add, train
+from desktop_lm.training import add, train, worker
 from desktop_lm.training.recipe import Recipe, Tokenising
 
 STORY = Path(__file__).with_name("story.txt")
@@ -56,7 +56,7 @@ def no_workers():
 
     with (
         mock.patch.object(train, "run_in_worker", call),
-        mock.patch.object(add, "run_in_worker", call),
+        mock.patch.object(worker, "run_in_worker", call),
     ):
         yield
 

@@ -32,7 +32,9 @@ class Edit:
 def likeliest(values: Floats, count: int) -> Ints:
     """The indices of the largest values, largest first, and ties in order."""
     count = min(count, len(values))
-    top = np.flatnonzero(values >= np.partition(values, -count)[-count])
+    # The count-th largest of a sample is a floor for the true one, and few values pass it.
+    sample = values[::8] if len(values) > 32 * count else values
+    top = np.flatnonzero(values >= np.partition(sample, -count)[-count])
     return top[np.argsort(-values[top], kind="stable")[:count]]
 
 

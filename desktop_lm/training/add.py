@@ -10,7 +10,7 @@ from desktop_lm.library import archive, shelf
 from desktop_lm.library.manifest import FILE
 from desktop_lm.library.suggestions import suggestions
 from desktop_lm.library.vector_files.importing import has_vectors
-from desktop_lm.training.worker import run_in_worker
+from desktop_lm.training.worker import run_aside, run_in_worker
 
 _HUB_ID = re.compile(r"(?:https?://(?:huggingface|hf)\.co/)?(\w[\w.-]*/\w[\w.-]*)(?:/|/tree/main)?")
 _FILE_ENDING = re.compile(
@@ -43,7 +43,7 @@ def add(source: str | Path, name: str | None = None, job: Job | None = None) -> 
             )
         elif path.suffix.lower() != archive.SUFFIX and has_vectors(path):
             function = "desktop_lm.library.vector_files.importing:import_vectors"
-            run_in_worker(function, path, target, job=job)
+            run_aside(function, path, target, job=job)
         elif zipfile.is_zipfile(path):
             archive.unpack_archive(path, target, job)
         elif path.suffix.lower() == archive.SUFFIX:

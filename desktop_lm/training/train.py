@@ -1,6 +1,6 @@
 """Training a model: what the window, the commands and scripts call.
 
-A run has three stages, each in a worker process of its own: prepare the text, train, and finish.
+A run has three stages: prepare the text, train, and finish.
 Whichever is cut short is taken up again where it had got to.
 """
 
@@ -18,7 +18,7 @@ from desktop_lm.library.manifest import NetworkSettings, read_manifest
 from desktop_lm.training import runs
 from desktop_lm.training.recipe import VECTOR_KINDS, Recipe
 from desktop_lm.training.runs import Run
-from desktop_lm.training.worker import run_in_worker
+from desktop_lm.training.worker import run_aside, run_in_worker
 
 _KEPT_APART = 4
 
@@ -35,7 +35,7 @@ def add_corpus(
         if item and item.is_text:
             raise UserError(f"{item.name} is not in the library yet: desktop-lm add {item.id}")
         raise UserError(f'There is no file, folder or corpus called "{source}".')
-    stored: corpora.Corpus = run_in_worker(
+    stored: corpora.Corpus = run_aside(
         "desktop_lm.library.corpora:add_files", paths, column, job=job or Job()
     )
     return stored
@@ -80,12 +80,12 @@ def resume(run: Run, job: Job | None = None, *, stop_here: bool = False) -> shel
     job, began = job or Job(), time.time()
     with run.claimed(), shelf.workshop() as folder:
         if not stop_here and not (run.folder / "prepared.json").exists():
-            run_in_worker("desktop_lm.training.prepare:prepare", run, job=job)
+            run_aside("desktop_lm.training.prepare:prepare", run, job=job)
         if not stop_here and run.recipe.kind != "ngram" and not run.history.is_complete:
             job.progress("Starting")
             module = "vectors.learning" if run.recipe.kind in VECTOR_KINDS else "loop"
             run_in_worker(f"desktop_lm.training.{module}:train", run, began, job=job)
-        run_in_worker("desktop_lm.training.finish:finish", run, folder, job=job)
+        run_aside("desktop_lm.training.finish:finish", run, folder, job=job)
         entry = shelf.publish(folder)
     run.discard()
     return entry

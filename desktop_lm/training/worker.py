@@ -22,6 +22,13 @@ GIVE_WAY = threading.Event()
 _PATIENCE = 60  # seconds
 
 
+def run_aside(function: str, *arguments: object, job: Job) -> Any:
+    """For work without PyTorch, which needs a worker only so as not to stall a window."""
+    if GIVE_WAY.is_set():
+        return run_in_worker(function, *arguments, job=job)
+    return pkgutil.resolve_name(function)(*arguments, job)
+
+
 def run_in_worker(function: str, *arguments: object, job: Job) -> Any:
     """`function(*arguments, job)`, named as "module:name" so that only the worker imports it.
 

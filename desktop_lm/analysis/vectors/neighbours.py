@@ -89,9 +89,6 @@ def nearest_rows(space: Space, rows: Ints, count: int, job: Job) -> tuple[Ints, 
         products = space.cosines(space.matrix[rows[part]])
         products[np.arange(len(products)), rows[part]] = -np.inf
         for place, own in enumerate(products, first):
-            # The count-th best of a sample is a floor for the true one, and few words pass it.
-            sample = own[::8] if len(own) > 32 * count else own
-            passing = np.flatnonzero(own >= np.partition(sample, -count)[-count])
-            nearest[place] = passing[np.argsort(-own[passing], stable=True)[:count]]
+            nearest[place] = likeliest(own, count)
             cosines[place] = own[nearest[place]]
     return nearest, cosines
