@@ -63,6 +63,8 @@ class Training(msgspec.Struct, frozen=True, kw_only=True):
     computed_on: str
     base: str = ""
     """The model that it started from."""
+    from_checkpoint: bool = False
+    """That model, or one before it, was imported."""
 
     @property
     def stage(self) -> str:
@@ -105,6 +107,11 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     def predicts(self) -> bool:
         """Whether it is a language model."""
         return not isinstance(self.settings, VectorSettings)
+
+    @property
+    def from_checkpoint(self) -> bool:
+        """For a network: it was imported, and perhaps fine-tuned since."""
+        return not self.training or self.training.from_checkpoint
 
     @property
     def size(self) -> int:

@@ -91,7 +91,7 @@ def _read_before(recipe: Recipe) -> tuple[list[Division], list[str]]:
     found = [
         Division([corpus], share) for id_, share in read.items() if (corpus := corpora.find(id_))
     ]
-    if base and (not read or len(found) < len(read)):
+    if base and (base.from_checkpoint or len(found) < len(read)):
         return found, [
             f"{base.name} may have read the held-out text: its own is not here to check."
         ]

@@ -150,6 +150,7 @@ class Loop:
             seconds=self.seconds,
             computed_on=history.computed_on,
             base=plan.base_name,
+            from_checkpoint=plan.is_imported,
         )
         manifest = msgspec.structs.replace(self._manifest, training=training)
         folder = saving.save_model(run, self.step, self._learner.network, manifest, self._job)

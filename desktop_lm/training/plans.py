@@ -43,6 +43,7 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     hardware: Hardware
     seed: int
     base_name: str
+    is_imported: bool
     corpus: int
     """In tokens."""
     lanes: int
@@ -78,7 +79,7 @@ def make_plan(recipe: Recipe, tokeniser: TokeniserSettings, corpus: int, on: Har
     is_fixed = bool(recipe.steps or recipe.epochs)
     minutes = recipe.minutes or (None if is_fixed else MINUTES)
     base = lender(recipe.base) if recipe.base else None
-    is_imported = bool(base and not base.training)
+    is_imported = bool(base and base.from_checkpoint)
     batch = recipe.batch or (512 if corpus < 300_000 or is_imported else 1024)
     batch *= 1 if recipe.batch or on.device == "cpu" or corpus < 5_000_000 else 4
     most = (recipe.epochs or (3 if is_imported else _MOST_EPOCHS)) * corpus
@@ -116,6 +117,7 @@ def make_plan(recipe: Recipe, tokeniser: TokeniserSettings, corpus: int, on: Har
         hardware=on,
         seed=recipe.seed or 0,
         base_name=base.name if base else "",
+        is_imported=is_imported,
         corpus=corpus,
         lanes=lanes,
         length=length,

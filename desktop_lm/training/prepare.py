@@ -32,6 +32,8 @@ class Prepared(msgspec.Struct, frozen=True, kw_only=True):
     corpus: TrainedOn
     notes: list[str]
     measured_on: str
+    licence: str = ""
+    """That of the model it starts from."""
     baseline_name: str = ""
 
     def manifest(self, recipe: Recipe, settings: Settings, scope: Scope = "stream") -> Manifest:
@@ -41,7 +43,7 @@ class Prepared(msgspec.Struct, frozen=True, kw_only=True):
             tokeniser=self.tokeniser,
             scope=scope,
             source=recipe.source,
-            licence=recipe.licence,
+            licence=recipe.licence or self.licence,
             seed=recipe.seed,
             corpus=self.corpus,
             notes=self.notes,
@@ -106,8 +108,8 @@ def _describe(recipe: Recipe, tokenised: Tokenised, folder: Path) -> Prepared:
     division, tokeniser = tokenised.division, tokenised.tokeniser
     sources, notes = division.sources, list(division.notes)
     weights = recipe.weights or [len(stream) for stream in tokenised.training]
-    before = lender(recipe.base).corpus if recipe.base else None
-    read = dict(before.read) if before else {}
+    base = lender(recipe.base) if recipe.base else None
+    read = dict(base.corpus.read) if base and base.corpus else {}
     read |= {each.id: min(division.share, read.get(each.id, 1)) for each in sources}
     corpus = TrainedOn(
         files=[name for each in sources for name in each.documents],
@@ -118,9 +120,8 @@ def _describe(recipe: Recipe, tokenised: Tokenised, folder: Path) -> Prepared:
         read=read,
     )
     unknown = 0 if tokeniser.unknown is None else tokenised.counts[tokeniser.unknown]
-    if (
-        share := unknown / max(corpus.tokens, 1)
-    ) > _MOSTLY_UNKNOWN and recipe.kind not in VECTOR_KINDS:
+    share = unknown / max(corpus.tokens, 1)
+    if share > _MOSTLY_UNKNOWN and recipe.kind not in VECTOR_KINDS:
         notes.append(f"{share:.0%} of its tokens are unknown, which makes its perplexity look low.")
     if division.share and not len(tokenised.held_out):
         notes.append("No paragraph was short enough to hold out, so it was not measured.")
@@ -129,5 +130,6 @@ def _describe(recipe: Recipe, tokenised: Tokenised, folder: Path) -> Prepared:
         tokeniser=save_tokeniser(folder, tokeniser),
         corpus=corpus,
         notes=notes,
+        licence=base.licence if base else "",
         measured_on=corpus_named(recipe.valid).name if recipe.valid else "the held-out text",
     )

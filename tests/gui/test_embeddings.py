@@ -252,3 +252,6 @@ def test_vectors_train_from_the_train_panel(app):
     put(app, embeddings, "keepers")
     assert "has no row" in embeddings.vector.about.text()
     assert "<ke" in embeddings.vector.ngrams.text()
+    embeddings.show_view(embeddings.map)
+    put(app, embeddings, "keepers, islanders")
+    assert set(labels(embeddings.map.map)) == {"keepers", "islanders"}

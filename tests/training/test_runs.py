@@ -20,6 +20,7 @@ from desktop_lm.library.folder import open_model, verify
 from desktop_lm.training import runs, train
 from desktop_lm.training.add import add
 from desktop_lm.training.history import history_of
+from desktop_lm.training.plans import Hardware, make_plan
 from tests.support import STORY, TEXT, agreement, no_workers, recipe_for, train_here
 
 SMALL = {"width": 32, "units": 32, "batch": 128, "seed": 3}
@@ -121,6 +122,16 @@ def test_fine_tuning_starts_from_a_model_and_leaves_it_alone(folders, models, co
     )
     assert score(open_model(entry.folder), PAIR[0]).totals.surprisal < 0.8 * before
     assert entry.manifest.training.base == verify(folders[name], thorough=True).name
+
+
+def test_a_fine_tuned_checkpoint_is_trained_further_as_gently_as_at_first(folders, corpus):
+    first = train_here("a", "fine-tune", [corpus], base=str(folders["gpt2"]), steps=3)
+    rates = []
+    for base in (folders["gpt2"], first.folder, folders["transformer"]):
+        recipe = recipe_for("b", "fine-tune", [corpus], base=str(base), steps=3)
+        plan = make_plan(recipe, verify(base).tokeniser, 10_000, Hardware("cpu", False, 1e11))
+        rates.append((plan.rate, plan.embedding_rate))
+    assert rates[0] == rates[1] < rates[2]
 
 
 def test_fine_tuning_never_measures_on_what_an_earlier_model_has_read(write, corpus):

@@ -35,7 +35,7 @@ class WordMap:
 
     def indices_of(self, rows: Sequence[int]) -> list[int]:
         """The points of those words that are on the map."""
-        found = np.flatnonzero(np.isin(self.rows, rows, kind="table"))
+        found = np.flatnonzero(np.isin(self.rows, np.array(rows, int), kind="table"))
         places = dict(zip(self.rows[found].tolist(), found.tolist(), strict=True))
         return [places[row] for row in rows if row in places]
 

@@ -105,6 +105,7 @@ def place_labels(
         if rank < len(wanted) or len(x) <= 300:  # these are worth a second and a third try
             corners += [(across - width - 5, down - LABEL_HEIGHT / 2)]
             corners += [(across - width / 2, down + step) for step in (3, -LABEL_HEIGHT - 3)]
+        if rank < len(wanted) or len(x) <= 30:  # these must be named, even from further off
             corners += [(across + 5, down + step) for step in (9, -25, 25, -41)]
         for left, top in ((int(left), int(top)) for left, top in corners):
             if left < 0 or top < 0 or left + width > size[0] or top + LABEL_HEIGHT > size[1]:

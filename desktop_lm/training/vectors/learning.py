@@ -44,14 +44,17 @@ def train(run: Run, _began: float, job: Job) -> None:
     words = VocabularyTokeniser.load(run.folder / "shared", "whitespace", False, True).vocabulary
     text = Text.of(ids, Stream(ids, ids[:0]).counts(len(words)))
     del ids
+    if len(text.words) < 2:
+        raise UserError(
+            "Vectors are learnt from words' neighbours, and this text has none. Add more."
+        )
     words, is_counted = words[len(RESERVED) :], recipe.kind == "counts"
+    usual_epochs = min(max(6_000_000 // len(text.words), 5), 30)
     settings = VectorSettings(
         method=KINDS[recipe.kind].title,
         dimensions=recipe.width or DIMENSIONS,
         window=recipe.context or WINDOW,
-        epochs=None
-        if is_counted
-        else recipe.epochs or min(max(6_000_000 // len(text.words), 5), 30),
+        epochs=None if is_counted else recipe.epochs or usual_epochs,
         hashing=Hashing() if recipe.kind == "fasttext" else None,
     )
     rows = len(words) * (14 if settings.hashing else 3)
@@ -103,6 +106,7 @@ def _learn(
         tables[name].copy_(matrix)
     cores = torch.get_num_threads()
     threads = recipe.threads or (min(cores, _MOST_THREADS) if len(text.words) > _SHARED_FROM else 1)
+    threads = min(threads, 1 + len(text.words) // 1_000)
     subsample = SUBSAMPLE if recipe.subsample is None else recipe.subsample
     blocks = Blocks(text, subsample, recipe.seed or 0)
     is_halved = hardware.choose(msgspec.structs.replace(recipe, device="cpu")).bfloat16
@@ -127,11 +131,8 @@ def _learn(
     with ThreadPoolExecutor(threads, initializer=_work_alone) as pool:
         while done < total:
             steps = range(done, min(done + _STEPS_A_ROUND, total))
-            list(
-                pool.map(
-                    partial(Teacher.teach, inputs=inputs, outputs=outputs, steps=steps), teachers
-                )
-            )
+            teach = partial(Teacher.teach, inputs=inputs, outputs=outputs, steps=steps)
+            list(pool.map(teach, teachers))
             done, seconds = steps.stop, time.monotonic() - origin
             try:
                 job.progress(

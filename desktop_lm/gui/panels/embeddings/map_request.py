@@ -26,7 +26,8 @@ class MapRequest:
     """Those of a question, of some lists, or in some rows; None for all."""
 
     def fetch(self, space: Space, job: Job) -> WordMap:
-        if isinstance(self.words, Answer) and self.layout != maps.AXES:
+        # Words made from n-grams have no rows, so only their own map can show them.
+        if isinstance(self.words, Answer) and (self.layout != maps.AXES or not self.words.rows):
             return maps.of_answer(space, self.words)
         rows = self._rows(space)
         if self.layout == maps.AXES:
