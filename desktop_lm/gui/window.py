@@ -117,7 +117,7 @@ class Window(QMainWindow):
             path = Path(url.toLocalFile())
             if not url.isLocalFile():  # a model's page, dragged from a browser
                 self.sidebar.ask_for_model().hub_id.setText(url.toString())
-            elif looks_like_a_model(path, among_texts=not self.panel.shares_text):
+            elif looks_like_a_model(path, among_texts=self.panel is self.train):
                 self.sidebar.add(path)
             else:
                 texts.append(path)

@@ -10,6 +10,7 @@ from desktop_lm.analysis.vectors.queries import ask
 from desktop_lm.gui.exports import FigureExport
 from desktop_lm.gui.panels.embeddings.map_view import ALL, ASKED, CHOSEN
 from desktop_lm.library import shelf
+from tests.gui.test_train import drop
 from tests.support import STORY, add_here
 
 LEFT, SHIFT = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier
@@ -180,6 +181,13 @@ def test_every_model_with_vectors_serves_and_the_others_say_why(app, desk, folde
     app.use(folders["gpt_neox"])
     app.choose(desk.table_button, "Output embeddings")
     assert desk.study.space.name.endswith("(output embeddings)")
+
+
+def test_a_file_of_vectors_dropped_on_the_panel_is_added(app, desk, write):
+    text = app.editor.text
+    drop(app, write("cat 0.5 1.0\ndog 1.0 0.5\n", "pets.vec"))
+    app.settle()
+    assert (desk.study.space.name, app.editor.text) == ("pets", text)
 
 
 def test_a_word_in_read_leads_to_its_neighbours(app):
