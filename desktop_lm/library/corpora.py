@@ -1,7 +1,6 @@
 """The user's corpora, each kept once in `<home>/corpora`, under the hash of its text."""
 
 import hashlib
-import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -109,11 +108,10 @@ def store(texts: Iterable[Document], about: Corpus, origin: str) -> Corpus:
             raise UserError(f"There are no words in {origin}. Choose a file that has text in it.")
         if known := find(digest.hexdigest()[:_ID]):
             return known
-        numbered = (f"{about.name} ({n})" if n > 1 else about.name for n in itertools.count(1))
         corpus = msgspec.structs.replace(
             about,
             sha256=digest.hexdigest(),
-            name=next(name for name in numbered if not find(name)),
+            name=next(name for name in shelf.numbered(about.name) if not find(name)),
             documents=tuple(names),
             left_out=tuple(left_out),
             characters=characters,

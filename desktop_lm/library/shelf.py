@@ -157,13 +157,17 @@ def publish(folder: Path, name: str | None = None) -> Entry:
     manifest = read_manifest(folder)
     wanted = " ".join((name or manifest.name).split())[:LONGEST_NAME] or "Model"
     taken = {name_key(entry.name) for entry in entries()}
-    numbered = itertools.chain([wanted], (f"{wanted} ({n})" for n in itertools.count(2)))
-    name = next(name for name in numbered if name_key(name) not in taken)
+    name = next(name for name in numbered(wanted) if name_key(name) not in taken)
     write_manifest(folder, msgspec.structs.replace(manifest, name=name))
     stem = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:40] or "model"
     target = places.home() / "models" / f"{stem}-{uuid.uuid4().hex[:6]}"
     target.parent.mkdir(exist_ok=True)
     return Entry.at(folder.rename(target))
+
+
+def numbered(name: str) -> Iterator[str]:
+    """Names to try in turn: "Emma", "Emma (2)", and so on."""
+    return itertools.chain([name], (f"{name} ({n})" for n in itertools.count(2)))
 
 
 def name_key(name: str) -> str:

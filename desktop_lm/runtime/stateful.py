@@ -34,7 +34,7 @@ class StatefulModel:
         folder: Path,
     ) -> None:
         self.name, self.tokeniser, self.scope, self.settings = name, tokeniser, scope, settings
-        self.outputs = settings.outputs or settings.vocabulary
+        self.outputs = settings.predicted
         self.window: int | None = None
         self.reach = settings.reach
         self.stride = 8_192

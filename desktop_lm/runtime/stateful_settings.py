@@ -22,6 +22,10 @@ class StatefulSettings(msgspec.Struct, frozen=True, kw_only=True, tag_field="kin
     """How many of the commonest tokens it predicts; None for all."""
 
     @property
+    def predicted(self) -> int:
+        return self.outputs or self.vocabulary
+
+    @property
     def state_width(self) -> int:
         raise NotImplementedError
 

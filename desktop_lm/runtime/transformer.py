@@ -29,7 +29,7 @@ class TransformerModel:
         folder: Path,
     ) -> None:
         self.name, self.tokeniser, self.scope, self.settings = name, tokeniser, scope, settings
-        self.outputs = settings.outputs or settings.vocabulary
+        self.outputs = settings.predicted
         self.window: int | None = settings.context
         self.reach: int | None = None
         self.stride = CHUNK

@@ -40,6 +40,10 @@ class TransformerSettings(
     state_width: ClassVar[int] = 0
 
     @property
+    def predicted(self) -> int:
+        return self.outputs or self.vocabulary
+
+    @property
     def cached_head_width(self) -> int:
         """onnxruntime's attention kernel wants heads padded to a multiple of 8."""
         return -(-self.head_width // 8) * 8

@@ -16,12 +16,12 @@ from desktop_lm.training.runs import Run
 
 
 def finish(run: Run, target: Path, job: Job) -> None:
-    recipe, plan = run.recipe, run.read("plan", Plan)
+    recipe, plan, curves = run.recipe, run.read("plan", Plan), run.history
     require_space(sum(path.stat().st_size for path in run.folder.glob("models/**/*")))
     run.assemble(target)
     manifest, notes = read_manifest(target), []
-    if best := run.history.best:
-        (target / history.FILE).write_bytes(msgspec.json.encode(run.history))
+    if best := curves.best:
+        (target / history.FILE).write_bytes(msgspec.json.encode(curves))
         if not best.step:
             notes.append("Training did not improve on where it started, so that is what was kept.")
     measurement = None

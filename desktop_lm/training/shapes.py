@@ -132,20 +132,20 @@ def breadth(settings: NetworkSettings) -> int:
 
 
 def parameters(settings: NetworkSettings) -> int:
-    rows = settings.vocabulary + (0 if settings.tied else settings.outputs or settings.vocabulary)
+    rows = settings.vocabulary + (0 if settings.tied else settings.predicted)
     return body_size(settings) + rows * settings.width
 
 
 def cost(settings: NetworkSettings) -> float:
     """Operations to learn from a token: two for each weight going forward, and four going back.
     The small steps between the products are charged by the memory that they touch."""
-    scored = min(settings.outputs or settings.vocabulary, _CANDIDATES)
+    scored = min(settings.predicted, _CANDIDATES)
     return 6 * (body_size(settings) + scored * settings.width) + 40 * activations(settings)
 
 
 def reading_cost(settings: NetworkSettings) -> float:
     """Operations to score a token, with the whole softmax."""
-    outputs = settings.outputs or settings.vocabulary
+    outputs = settings.predicted
     return 2 * body_size(settings) + outputs * (2 * settings.width + 100)
 
 

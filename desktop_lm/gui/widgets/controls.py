@@ -1,10 +1,10 @@
 """Small controls, made in one way so that they look and behave alike."""
 
 import html
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from PySide6.QtCore import QMargins, Qt
+from PySide6.QtCore import QMargins, Qt, QTimer
 from PySide6.QtGui import QAction, QActionGroup, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -74,6 +74,14 @@ def text_box(name: str, text: str, *, lines: int) -> QPlainTextEdit:
     box.setAccessibleName(name)
     box.setFixedHeight(box.fontMetrics().lineSpacing() * lines + 26)
     return box
+
+
+def after_typing(boxes: Sequence[QPlainTextEdit], act: Callable[[], object], pause: int) -> None:
+    """Act once none of the boxes has changed for `pause` milliseconds."""
+    timer = QTimer(boxes[0], interval=pause, singleShot=True)
+    timer.timeout.connect(act)
+    for box in boxes:
+        box.textChanged.connect(timer.start)
 
 
 def titled(widget: QWidget) -> QBoxLayout:

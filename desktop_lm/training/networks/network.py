@@ -17,7 +17,7 @@ class Network(nn.Module):
     ) -> None:
         super().__init__()
         self.state_width, self.scale = settings.state_width, settings.embedding_scale
-        self.outputs = settings.outputs or settings.vocabulary
+        self.outputs = settings.predicted
         self.tokens = nn.Embedding(settings.vocabulary, settings.width)
         self.norm, self.drop_input, self.drop_output = norm, Dropout(), Dropout(0.5)
         # Tied, a token has one vector for being read and predicted (Press and Wolf 2017).

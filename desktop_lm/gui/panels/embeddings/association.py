@@ -3,7 +3,6 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QTimer
 
 from desktop_lm.analysis.vectors.bias import Weat, known, weat
 from desktop_lm.analysis.vectors.word_lists import parse_words
@@ -12,7 +11,15 @@ from desktop_lm.gui.exports import Export, FigureExport, TableExport
 from desktop_lm.gui.panels.embeddings.study import Study
 from desktop_lm.gui.panels.embeddings.view import View
 from desktop_lm.gui.plot_figure import plot_figure
-from desktop_lm.gui.widgets.controls import column, combo_box, label, row, text_box, titled
+from desktop_lm.gui.widgets.controls import (
+    after_typing,
+    column,
+    combo_box,
+    label,
+    row,
+    text_box,
+    titled,
+)
 from desktop_lm.gui.widgets.plot import Chart, Plot, Series
 from desktop_lm.jobs import Job
 from desktop_lm.text.tables import Columns
@@ -46,10 +53,7 @@ class AssociationView(View):
         layout.setStretch(2, 1)
         self.setLayout(layout)
         self._fill()
-        pause = QTimer(self, interval=400, singleShot=True)
-        pause.timeout.connect(self.refresh)
-        for box in self.boxes:
-            box.textChanged.connect(pause.start)
+        after_typing(self.boxes, self.refresh, 400)
         self.example.currentIndexChanged.connect(self._fill)
 
     def refresh(self) -> None:

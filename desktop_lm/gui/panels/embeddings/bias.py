@@ -2,8 +2,6 @@
 
 from functools import partial
 
-from PySide6.QtCore import QTimer
-
 from desktop_lm.analysis.vectors import bias
 from desktop_lm.analysis.vectors.leaning import Leaning, leaning
 from desktop_lm.analysis.vectors.word_lists import parse_pairs, parse_words
@@ -12,7 +10,16 @@ from desktop_lm.gui.exports import Export, FigureExport, TableExport
 from desktop_lm.gui.panels.embeddings.study import Study
 from desktop_lm.gui.panels.embeddings.view import View
 from desktop_lm.gui.plot_figure import plot_figure
-from desktop_lm.gui.widgets.controls import button, column, combo_box, label, row, text_box, titled
+from desktop_lm.gui.widgets.controls import (
+    after_typing,
+    button,
+    column,
+    combo_box,
+    label,
+    row,
+    text_box,
+    titled,
+)
 from desktop_lm.gui.widgets.plot import Chart, Plot, Series
 from desktop_lm.jobs import Job
 from desktop_lm.library.shelf import Entry
@@ -50,10 +57,7 @@ class BiasView(View):
         )
         layout.setStretch(2, 1)
         self.setLayout(layout)
-        pause = QTimer(self, interval=400, singleShot=True)
-        pause.timeout.connect(self.refresh)
-        for box in (self.pairs, self.words, self.spared):
-            box.textChanged.connect(pause.start)
+        after_typing([self.pairs, self.words, self.spared], self.refresh, 400)
         for change in (self.pairs.textChanged, self.spared.textChanged, study.opened):
             change.connect(self._drop_debiased)
         self.measure.currentIndexChanged.connect(self._draw)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu
 
 from desktop_lm.analysis.vectors import maps
@@ -10,7 +10,13 @@ from desktop_lm.gui import theme
 from desktop_lm.gui.examples import vector_examples
 from desktop_lm.gui.panels.embeddings.study import Study
 from desktop_lm.gui.runner import Runner
-from desktop_lm.gui.widgets.controls import add_action, exclusive, menu_button, text_box
+from desktop_lm.gui.widgets.controls import (
+    add_action,
+    after_typing,
+    exclusive,
+    menu_button,
+    text_box,
+)
 from desktop_lm.gui.widgets.map_drawing import Colouring
 from desktop_lm.jobs import Job
 
@@ -31,9 +37,7 @@ class ColourChoice(QObject):
         self.colouring, self._made_for = Colouring(), object()
         self.button = menu_button("", self._fill)
         self.editor = text_box("Word lists", vector_examples().lists, lines=3)
-        pause = QTimer(self, interval=300, singleShot=True)
-        self.editor.textChanged.connect(pause.start)
-        pause.timeout.connect(self.refresh)
+        after_typing([self.editor], self.refresh, 300)
         self._runner.failed.connect(study.failed)
         study.opened.connect(self._runner.cancel)
         study.opened.connect(lambda: self._set(Colouring()))

@@ -90,7 +90,6 @@ class Desk(QWidget):
         workspace.refresh_library(
             replaced={so_far.folder: entry.folder} if so_far and entry else {}
         )
-        self._refresh()
         if entry:
             workspace.announced.emit(f"{entry.name} is ready.")
 
