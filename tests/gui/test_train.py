@@ -64,6 +64,11 @@ def test_the_preview_follows_the_controls_and_shows_text_as_text(app, desk, writ
     assert "vocabulary of 5 covers 60.0% of the 10 tokens" in previewed(app, form)[0]
 
 
+def test_the_panel_fits_a_small_screen(app, desk):
+    app.settle()
+    assert app.window.minimumSizeHint().width() <= 1280
+
+
 def test_a_table_asks_for_its_column_and_a_bad_file_says_why(app, desk, write):
     texts = desk.form.texts
     drop(

@@ -66,6 +66,8 @@ class RunView(QWidget):
             "explore": acting("Explore them", self.read.emit, role="primary"),
             "further": acting("Train further…", self.furthered.emit),
         }
+        for each in self.buttons.values():
+            each.hide()  # a few are shown at a time, and all together would widen the window
         layout = column(
             column(self.name, self.status, spacing=2),
             self.bar,
