@@ -7,3 +7,5 @@ __version__ = "0.2.0"
 # Both libraries report usage by default, and read these before their first import.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+# After a product, NumPy's threads would spin for 25 ms on the cores that onnxruntime needs next.
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")

@@ -56,6 +56,12 @@ class Job:
             self._interrupt = lambda: None
             self.check()
 
+    def quietly(self) -> "Job":
+        """The same job, for a step whose partial results are not wanted."""
+        step = Job(self._on_progress)
+        step._stop = self._stop
+        return step
+
     def progress(self, message: str, done: float = 0, total: float = 0) -> None:
         self.check()
         if self._on_progress:

@@ -18,8 +18,8 @@ from desktop_lm.analysis.sheets import score_sheet
 from desktop_lm.analysis.vectors.neighbours import Method
 from desktop_lm.analysis.vectors.quality import COMMONEST, run_test
 from desktop_lm.analysis.vectors.queries import ask
-from desktop_lm.cli import listings, training
-from desktop_lm.cli.terminal import check_output, deliver, notice, progress_bar
+from desktop_lm.cli import inspecting, listings, training
+from desktop_lm.cli.terminal import Model, Output, check_output, deliver, notice, progress_bar
 from desktop_lm.errors import UserError, explain
 from desktop_lm.library import catalogue, shelf
 from desktop_lm.library.export import export_model
@@ -30,10 +30,9 @@ from desktop_lm.training.add import add
 app = typer.Typer(add_completion=False, rich_markup_mode=None)
 app.command()(training.train)
 app.command()(training.resume)
+app.command()(inspecting.inspect)
 
-Model = Annotated[str, typer.Argument(help="A name in the library, or a model folder.")]
 Embeddings = Annotated[Table, typer.Option(help="Which embeddings, of a network that has two.")]
-Output = Annotated[Path | None, typer.Option("--output", "-o", help="A .tsv, .csv or .xlsx file.")]
 
 
 @app.callback(invoke_without_command=True)

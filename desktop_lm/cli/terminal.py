@@ -4,11 +4,16 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+import typer
 
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job, Progress
 from desktop_lm.text.tables import Columns, check_table_name, print_table, save_table
+
+Model = Annotated[str, typer.Argument(help="A name in the library, or a model folder.")]
+Output = Annotated[Path | None, typer.Option("--output", "-o", help="A .tsv, .csv or .xlsx file.")]
 
 
 def notice(message: str) -> None:

@@ -1,5 +1,6 @@
 """manifest.json: what a model folder holds and where it came from."""
 
+import zlib
 from datetime import date
 from pathlib import Path
 
@@ -116,6 +117,12 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def size(self) -> int:
         return sum(file.size for file in self.files.values())
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for the same weights, whatever the model is called."""
+        files = [each for name, each in self.files.items() if name.endswith((".npy", "tensors"))]
+        return f"{zlib.crc32(msgspec.json.encode(files)):08x}-{sum(f.size for f in files):x}"
 
     @property
     def units(self) -> str:

@@ -1,6 +1,5 @@
 """The vectors in a model folder: writing them, and opening those of any model that has some."""
 
-import zlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Literal
@@ -11,7 +10,7 @@ import numpy as np
 from desktop_lm.arrays import Floats
 from desktop_lm.errors import UserError
 from desktop_lm.library.folder import load_tokeniser, verify
-from desktop_lm.library.manifest import Manifest, NetworkSettings, damaged
+from desktop_lm.library.manifest import NetworkSettings, damaged
 from desktop_lm.library.shelf import Entry, require_space
 from desktop_lm.runtime.vectors.settings import VectorSettings
 from desktop_lm.runtime.vectors.space import Space, lengths
@@ -50,12 +49,6 @@ def open_space(entry: Entry, table: Table = "input") -> Space:
         return space
     except (ValueError, KeyError, IndexError, EOFError) as error:
         raise damaged(entry.name, str(error)[:200]) from error
-
-
-def fingerprint(manifest: Manifest, table: Table) -> str:
-    """The same for the same vectors, whatever the model is called."""
-    files = [each for name, each in manifest.files.items() if name.endswith((".npy", "tensors"))]
-    return f"{zlib.crc32(msgspec.json.encode(files)):08x}-{sum(f.size for f in files):x}-{table}"
 
 
 def write_matrix(path: Path, blocks: Iterable[Floats], *, half: bool = False) -> Floats:

@@ -1,7 +1,9 @@
 """From logits to the numbers that the user sees."""
 
 import os
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from desktop_lm.arrays import Floats, Ints
 from desktop_lm.runtime.model import Scores, unscored
 from desktop_lm.text.tokens import Boundaries
 
+Result = TypeVar("Result")
 BITS_PER_NAT = 1 / np.log(2)
 _CACHED = 800_000
 """Logits taken at a time, which stay in the processor's cache through every pass over them."""
@@ -16,10 +19,16 @@ _THREADS = min(os.cpu_count() or 1, 4)
 _POOL = ThreadPoolExecutor(_THREADS)
 
 
+def in_threads(work: Callable[[int], Result], numbers: range) -> list[Result]:
+    """For work in NumPy, which lets other threads run meanwhile."""
+    return list(_POOL.map(work, numbers) if len(numbers) > 1 else map(work, numbers))
+
+
 def softmax(logits: Floats) -> Floats:
-    weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    probabilities: Floats = weights / weights.sum(axis=-1, keepdims=True)
-    return probabilities
+    weights: Floats = logits - logits.max(axis=-1, keepdims=True)
+    np.exp(weights, out=weights)
+    weights /= weights.sum(axis=-1, keepdims=True)
+    return weights
 
 
 def summarise(
@@ -35,10 +44,7 @@ def summarise(
         for rows in blocks[share::_THREADS]:
             _fill(scores[rows], logits[rows], targets[rows], boundaries, details, spare)
 
-    others = [_POOL.submit(work, share) for share in range(1, min(_THREADS, len(blocks)))]
-    work(0)
-    for other in others:
-        other.result()
+    in_threads(work, range(min(_THREADS, len(blocks))))
     return scores
 
 

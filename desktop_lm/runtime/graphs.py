@@ -1,36 +1,57 @@
 """Opening ONNX graphs."""
 
 import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import onnxruntime
 
+from desktop_lm.arrays import Floats
 from desktop_lm.jobs import Job
 
 # On a processor, the tiled attention kernel is slower than the plain one at our lengths of run.
 os.environ.setdefault("ORT_GQA_DISABLE_FLASH_ATTENTION", "1")
 
 
-def open_graph(path: Path) -> Any:
-    """An onnxruntime session. Opened by path, it maps the weights that lie beside the graph."""
+def open_graph(path: Path, altered: bytes | None = None, *, repack: bool = True) -> Any:
+    """An onnxruntime session, of the graph or an altered copy. It maps the weights beside it."""
     options = onnxruntime.SessionOptions()
+    if altered:
+        folder = "session.model_external_initializers_file_folder_path"
+        options.add_session_config_entry(folder, str(path.parent))
+    options.add_session_config_entry("session.disable_prepacking", "0" if repack else "1")
     # Threads may spin between the steps of a run, but must sleep once it is over.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     # A plan of memory is kept for each shape of input, and here every input has a new shape.
     options.enable_mem_pattern = False
     options.log_severity_level = 4  # failures arrive as exceptions
     return onnxruntime.InferenceSession(
-        path, options, providers=["CPUExecutionProvider"], enable_fallback=0
+        altered or path, options, providers=["CPUExecutionProvider"], enable_fallback=0
     )
 
 
-def run(graph: Any, binding: Any, job: Job) -> None:
-    """Run a graph on bound values. Cancelling the job stops it after the current operation."""
+@contextmanager
+def _stoppable(job: Job) -> Iterator[Any]:
+    """Cancelling the job stops a run after the current operation."""
     options = onnxruntime.RunOptions()
     options.log_severity_level = 4
     with job.interruptible(lambda: setattr(options, "terminate", True)):
+        yield options
+
+
+def run(graph: Any, binding: Any, job: Job) -> None:
+    """Run a graph on bound values."""
+    with _stoppable(job) as options:
         graph.run_with_iobinding(binding, options)
+
+
+def outputs_of(graph: Any, inputs: Mapping[str, Any], job: Job) -> list[Floats]:
+    """Run a graph on those of `inputs` that it takes."""
+    taken = {each.name: inputs[each.name] for each in graph.get_inputs()}
+    with _stoppable(job) as options:
+        return list(graph.run(None, taken, options))
 
 
 def in_place(array: Any) -> Any:

@@ -4,9 +4,12 @@ Its body takes tokens and a state, and gives hidden states and the state to go o
 any length is read in one pass, with no windows.
 """
 
+import copy
 import threading
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 
@@ -34,19 +37,38 @@ class StatefulModel:
         folder: Path,
     ) -> None:
         self.name, self.tokeniser, self.scope, self.settings = name, tokeniser, scope, settings
-        self.outputs = settings.predicted
+        self.outputs, self.folder = settings.predicted, folder
         self.window: int | None = None
         self.reach = settings.reach
         self.stride = 8_192
-        self._body = open_graph(folder / "body.onnx")
-        self._head = Head(name, tokeniser, self.outputs, folder)
-        self._embeddings = stored_tensors(folder)["tokens.weight"]
-        self._blank: Floats = np.zeros((1, settings.state_width), np.float32)
-        self._trail: tuple[Ints, list[Floats]] = (np.empty(0, int), [self._blank])
+        self.body = open_graph(folder / "body.onnx")
+        self.head = Head(name, tokeniser, self.outputs, folder)
+        self.embeddings = stored_tensors(folder)["tokens.weight"]
+        self._begin_at(np.zeros((1, settings.state_width), np.float32))
+
+    def _begin_at(self, state: Floats) -> None:
+        self._blank = state
+        self._trail: tuple[Ints, list[Floats]] = (np.empty(0, int), [state])
         """The last long text, and the state before each of its legs."""
         self._tips: dict[bytes, Floats] = {}
         """The state after each of the last contexts, from which generation goes on."""
         self._lock = threading.Lock()
+
+    @cached_property
+    def inside(self) -> object:
+        return self.settings.look_inside(self)
+
+    def with_body(self, body: Any, start: Floats | None = None) -> Self:
+        other = copy.copy(self)
+        other.body = body
+        other._begin_at(self._blank if start is None else start)
+        return other
+
+    def state_after(self, ids: Ints, job: Job) -> Floats:
+        if not len(ids):
+            return self._blank
+        with self._lock:
+            return self._read(ids, len(ids), job)[1]
 
     def predict(self, contexts: Sequence[Ints]) -> Floats:
         read = [with_start(each, self.tokeniser.start).astype(np.int32) for each in contexts]
@@ -58,7 +80,7 @@ class StatefulModel:
             ]
             hidden, after = self._run(np.array([ids[-1:] for ids in read]), np.concatenate(states))
             self._tips = {ids.tobytes(): after[[row]] for row, ids in enumerate(read)}
-        return self._head.logits(hidden[:, 0])
+        return self.head.logits(hidden[:, 0])
 
     def score(
         self, passages: Passages, job: Job, *, details: bool = True, remember: bool = True
@@ -81,7 +103,7 @@ class StatefulModel:
             hidden, _ = self._run(padded, self._blank.repeat(len(batch), axis=0))
             states |= {index: hidden[row, wanted[index][1]] for row, index in enumerate(batch)}
         in_order = [states[index] for index in range(len(wanted))]
-        return self._head.score(in_order, passages.ids[passages.wanted], job, details=details)
+        return self.head.score(in_order, passages.ids[passages.wanted], job, details=details)
 
     def _read(
         self, ids: Ints, first: int, job: Job, *, remember: bool = True
@@ -103,9 +125,11 @@ class StatefulModel:
                 self._trail = ids, states
         return np.concatenate(hidden), state
 
+    def embed(self, ids: Ints) -> Floats:
+        distinct, places = np.unique(ids, return_inverse=True)
+        return self.embeddings.rows(distinct.tolist())[places.reshape(ids.shape)]
+
     def _run(self, ids: Ints, state: Floats) -> tuple[Floats, Floats]:
         """Tokens (B, T) and states (B, S) to hidden states (B, T, D) and the states after."""
-        distinct, places = np.unique(ids, return_inverse=True)
-        embedded = self._embeddings.rows(distinct.tolist())[places.reshape(ids.shape)]
-        hidden, after = self._body.run(None, {"embedded": embedded, "state": state})
+        hidden, after = self.body.run(None, {"embedded": self.embed(ids), "state": state})
         return hidden, after

@@ -1,17 +1,22 @@
 """The shapes of the networks that sum up all they have read in a state of fixed size."""
 
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import msgspec
 
+from desktop_lm.runtime.inside.abilities import Ability
 from desktop_lm.runtime.model import LanguageModel, Scope
 from desktop_lm.runtime.transformer_settings import Size
 from desktop_lm.text.tokens import Tokeniser
 
+if TYPE_CHECKING:
+    from desktop_lm.runtime.stateful import StatefulModel
+
 
 class StatefulSettings(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind"):
     title: ClassVar[str]
+    shows: ClassVar[tuple[Ability, ...]]
 
     vocabulary: Size
     width: Size
@@ -36,6 +41,10 @@ class StatefulSettings(msgspec.Struct, frozen=True, kw_only=True, tag_field="kin
     def describe(self) -> dict[str, str]:
         raise NotImplementedError
 
+    def look_inside(self, model: "StatefulModel") -> object:
+        """What has the abilities in `shows`. It is loaded only when it is wanted."""
+        raise NotImplementedError
+
     def open(self, name: str, tokeniser: Tokeniser, scope: Scope, folder: Path) -> LanguageModel:
         from desktop_lm.runtime.stateful import StatefulModel  # onnxruntime is slow to load
 
@@ -46,6 +55,7 @@ class LogLinearSettings(StatefulSettings, frozen=True, kw_only=True, tag="log-li
     """Its state is the embeddings of the last `context` tokens."""
 
     title: ClassVar[str] = "Log-linear"
+    shows: ClassVar[tuple[Ability, ...]] = ("window", "gradients")
     context: Size
 
     @property
@@ -63,16 +73,28 @@ class LogLinearSettings(StatefulSettings, frozen=True, kw_only=True, tag="log-li
             "Context": f"{self.context} tokens",
         }
 
+    def look_inside(self, model: "StatefulModel") -> object:
+        from desktop_lm.runtime.inside.window import LogLinearInside
+
+        return LogLinearInside(model)
+
 
 class FeedForwardSettings(LogLinearSettings, frozen=True, kw_only=True, tag="feed-forward"):
     title: ClassVar[str] = "Feed-forward"
+    shows: ClassVar[tuple[Ability, ...]] = ("window", "units", "gradients")
     units: Size
 
     def describe(self) -> dict[str, str]:
         return super().describe() | {"Shape": f"{self.units} units, embeddings of {self.width}"}
 
+    def look_inside(self, model: "StatefulModel") -> object:
+        from desktop_lm.runtime.inside.window import FeedForwardInside
+
+        return FeedForwardInside(model, self.units)
+
 
 class RecurrentSettings(StatefulSettings, frozen=True, kw_only=True):
+    shows: ClassVar[tuple[Ability, ...]] = ("units", "gates", "gradients")
     parts: ClassVar[int] = 1
     """How many vectors a layer hands on from one token to the next."""
     layers: Size
@@ -86,9 +108,15 @@ class RecurrentSettings(StatefulSettings, frozen=True, kw_only=True):
         shape = f"{self.layers} × {self.units} units, embeddings of {self.width}"
         return {"Type": self.title, "Shape": shape}
 
+    def look_inside(self, model: "StatefulModel") -> object:
+        from desktop_lm.runtime.inside.recurrent import RecurrentInside
+
+        return RecurrentInside(model, self)
+
 
 class ElmanSettings(RecurrentSettings, frozen=True, tag="elman"):
     title: ClassVar[str] = "Elman RNN"
+    shows: ClassVar[tuple[Ability, ...]] = ("units", "gradients")
 
 
 class GruSettings(RecurrentSettings, frozen=True, tag="gru"):

@@ -1,22 +1,25 @@
 """A transformer language model, run by onnxruntime in float32."""
 
+import copy
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
 
 from desktop_lm.arrays import Floats, Ints
 from desktop_lm.jobs import Job
 from desktop_lm.runtime.graphs import open_graph
 from desktop_lm.runtime.head import Head
 from desktop_lm.runtime.model import Passages, Scope, Scores, with_start
-from desktop_lm.runtime.prefix_tree import CHUNK, PrefixTree
+from desktop_lm.runtime.prefix_tree import CHUNK, PrefixTree, packs
 from desktop_lm.runtime.transformer_settings import TransformerSettings
 from desktop_lm.runtime.weights import stored_tensors
 from desktop_lm.text.tokens import Tokeniser
 
-_PACK = 256
-"""Short passages run together up to this many tokens; each attends to all, masked or not."""
+if TYPE_CHECKING:
+    from desktop_lm.runtime.inside.transformer import TransformerInside
 
 
 class TransformerModel:
@@ -29,44 +32,43 @@ class TransformerModel:
         folder: Path,
     ) -> None:
         self.name, self.tokeniser, self.scope, self.settings = name, tokeniser, scope, settings
-        self.outputs = settings.predicted
+        self.outputs, self.folder = settings.predicted, folder
         self.window: int | None = settings.context
         self.reach: int | None = None
         self.stride = CHUNK
         with ThreadPoolExecutor(1) as pool:  # most of the time goes on repacking the weights
             body = pool.submit(open_graph, folder / "body.onnx")
-            self._head, self._body = Head(name, tokeniser, self.outputs, folder), body.result()
-        self._embeddings = stored_tensors(folder)["tokens.weight"]
-        self._tree = PrefixTree(self._body, self._embeddings, settings)
+            self.head, self.body = Head(name, tokeniser, self.outputs, folder), body.result()
+        self.embeddings = stored_tensors(folder)["tokens.weight"]
+        self._tree = PrefixTree(self.body, self.embeddings, settings)
         self._lock = threading.Lock()
+
+    @cached_property
+    def inside(self) -> "TransformerInside":
+        from desktop_lm.runtime.inside.transformer import TransformerInside  # slow to load
+
+        return TransformerInside(self)
+
+    def with_body(self, body: Any) -> Self:
+        other = copy.copy(self)
+        other.body, other._lock = body, threading.Lock()
+        other._tree = PrefixTree(body, self.embeddings, self.settings)
+        return other
 
     def predict(self, contexts: Sequence[Ints]) -> Floats:
         sequences = [with_start(context, self.tokeniser.start).tolist() for context in contexts]
         with self._lock:
             paths = self._tree.paths(sequences, Job())
-            return self._head.logits(self._tree.hidden[[path[-1] for path in paths]])
+            return self.head.logits(self._tree.hidden[[path[-1] for path in paths]])
 
     def score(
         self, passages: Passages, job: Job, *, details: bool = True, remember: bool = True
     ) -> Scores:
-        tree = self._tree if remember else PrefixTree(self._body, self._embeddings, self.settings)
+        tree = self._tree if remember else PrefixTree(self.body, self.embeddings, self.settings)
         states = []
-        for pack in self._packs(passages):
+        for pack in packs(passages.inputs(self.tokeniser.start)):
             with self._lock:
-                paths = tree.paths([inputs for inputs, _ in pack], job)
+                paths = tree.paths([ids.tolist() for ids, _ in pack], job)
                 slots = [path[at] for path, (_, ats) in zip(paths, pack, strict=True) for at in ats]
                 states.append(tree.hidden[slots])
-        return self._head.score(states, passages.ids[passages.wanted], job, details=details)
-
-    def _packs(self, passages: Passages) -> Iterator[list[tuple[list[int], list[int]]]]:
-        """Groups of (input tokens, the places whose output is wanted)."""
-        pack: list[tuple[list[int], list[int]]] = []
-        size = 0
-        for inputs, places in passages.inputs(self.tokeniser.start):
-            if pack and size + len(inputs) > _PACK:
-                yield pack
-                pack, size = [], 0
-            pack.append((inputs.tolist(), places.tolist()))
-            size += len(inputs)
-        if pack:
-            yield pack
+        return self.head.score(states, passages.ids[passages.wanted], job, details=details)

@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar, Literal
 
 import msgspec
 
+from desktop_lm.runtime.inside.abilities import Ability
 from desktop_lm.runtime.model import LanguageModel, Scope
 from desktop_lm.text.tokens import Tokeniser
 
@@ -38,6 +39,7 @@ class TransformerSettings(
     """How many of the commonest tokens it predicts; None for all."""
 
     state_width: ClassVar[int] = 0
+    shows: ClassVar[tuple[Ability, ...]] = ("units", "attention", "layers", "gradients")
 
     @property
     def predicted(self) -> int:

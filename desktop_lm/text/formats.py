@@ -5,15 +5,15 @@ Each library is imported where it is used, since none is needed to open the wind
 
 import re
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from desktop_lm.errors import UserError
+from desktop_lm.text import conllu
 from desktop_lm.text.files import LARGEST_FILE, check_file_size, read_text
 
 _FRONT_MATTER = re.compile(r"\A---\n(?=\w[\w-]*:).*?\n---\n", re.DOTALL)
-_TEXT_COMMENT = re.compile(r"#\s*text\s*=(.*)")
 
 
 def read_markdown(path: Path, limit: int) -> str:
@@ -77,26 +77,7 @@ def read_pdf(path: Path, limit: int) -> str:
 
 def read_conllu(path: Path, limit: int) -> str:
     """A sentence a line, as it was written: "don't", and not "do" and "n't"."""
-    return "\n".join(_sentences(path.name, read_text(path, limit).split("\n")))
-
-
-def _sentences(name: str, lines: list[str]) -> Iterator[str]:
-    stated, built, covered = "", "", 0
-    for number, line in enumerate([*lines, ""], 1):
-        if not line.strip():
-            if built:
-                yield (stated or built).strip()
-            stated, built, covered = "", "", 0
-        elif line.startswith("#"):
-            stated = found[1] if (found := _TEXT_COMMENT.match(line)) else stated
-        else:
-            cells = line.split("\t") if "\t" in line else line.split()
-            if len(cells) < 2 or not re.fullmatch(r"\d+([-.]\d+)?", cells[0]):
-                raise UserError(f"Line {number} of {name} is not CoNLL-U: {line[:40]}")
-            # 3.1 is an empty node; 3-4 is one written word, whose parts follow it.
-            if "." not in cells[0] and (last := int(cells[0].rpartition("-")[2])) > covered:
-                built += cells[1] + ("" if "SpaceAfter=No" in cells[-1] else " ")
-                covered = last
+    return "\n".join(conllu.written(path.name, read_text(path, limit)))
 
 
 READERS: dict[str, Callable[[Path, int], str]] = {

@@ -38,8 +38,7 @@ def read_sheet(path: Path, heading: str | None = None) -> Sheet:
     The text is under `heading` or, given none, under one of the usual headings for it.
     """
     wanted = [_key(heading)] if heading else _TEXT_HEADINGS
-    rows = _workbook_rows(path) if path.suffix.lower() in WORKBOOKS else _text_rows(path, wanted)
-    rows = [row for row in rows if any(map(str.strip, row))]
+    rows = [row for row in rows_of(path, wanted) if any(map(str.strip, row))]
     top = next((i for i, row in enumerate(rows[:_TOP]) if set(map(_key, row)) & set(wanted)), 0)
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows[: top + 1]]
     if top and 1 < filled[top] <= filled[0] and filled[:top].count(filled[0]) > 1:
@@ -72,6 +71,11 @@ def read_sheet(path: Path, heading: str | None = None) -> Sheet:
         body,
         [row[found[0]] for row in rows[1:]],
     )
+
+
+def rows_of(path: Path, headings: Sequence[str]) -> list[list[str]]:
+    """Just as they stand. Any of `headings` helps to tell the separator."""
+    return _workbook_rows(path) if path.suffix.lower() in WORKBOOKS else _text_rows(path, headings)
 
 
 def _key(cell: str) -> str:

@@ -32,6 +32,8 @@ class WordMap:
     arrows: Sequence[tuple[int, int]] = ()
     guess: tuple[int, Floats] | None = None
     """A dashed arrow, from a word to where an analogy's sum lands."""
+    notes: Sequence[str] = ()
+    """What to say of each point when it is pointed at."""
 
     def indices_of(self, rows: Sequence[int]) -> list[int]:
         """The points of those words that are on the map."""
@@ -108,17 +110,25 @@ def of_answer(space: Space, answer: Answer) -> WordMap:
     return WordMap(texts, rows, directions @ units.T, layout, about, None, arrows, landing)
 
 
+def k_means(units: Floats, count: int, tries: int = 1) -> Floats:
+    """The centres of the tightest clusters of directions, from some seeded starts."""
+    random, count, found = np.random.default_rng(0), min(count, len(units)), []
+    for _ in range(tries):
+        centres = units[random.choice(len(units), count, replace=False)]
+        for _ in range(20):
+            members = (units @ centres.T).argmax(axis=1) == np.arange(count)[:, None]
+            sums = unit(members.astype(np.float32) @ units)
+            centres = np.where(members.any(axis=1)[:, None], sums, centres)
+        found.append(centres)
+    return max(found, key=lambda centres: float((units @ centres.T).max(axis=1).sum()))
+
+
 def clusters(space: Space, count: int) -> tuple[Ints, list[str]]:
     """Each word's cluster by spherical k-means, and each cluster's most typical common words."""
     units = space.units(slice(_FITTED_ON))
     mean = units.mean(axis=0)  # all words share much of their direction
-    centred, count = unit(units - mean), min(count, len(units))
-    centres = centred[np.random.default_rng(0).choice(len(units), count, replace=False)]
-    for _ in range(20):
-        members = (centred @ centres.T).argmax(axis=1) == np.arange(count)[:, None]
-        centres = np.where(
-            members.any(axis=1)[:, None], unit(members.astype(np.float32) @ centred), centres
-        )
+    centred = unit(units - mean)
+    centres = k_means(centred, count)
     typical = np.argsort(-centres @ centred[:2_000].T, axis=1)[:, :2]
     names = [", ".join(space.words[row] for row in rows) for rows in typical.tolist()]
     return (space.cosines(centres) - (centres @ mean)[:, None]).argmax(axis=0), names

@@ -16,7 +16,7 @@ from desktop_lm.arrays import Floats, Ints
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 from desktop_lm.library.shelf import Entry
-from desktop_lm.library.spaces import Table, fingerprint, open_space
+from desktop_lm.library.spaces import Table, open_space
 from desktop_lm.runtime.vectors.space import Space
 
 FILE = "map.npy"
@@ -100,4 +100,4 @@ def _embed(units: Floats, job: Job) -> Floats:
 
 def _cache(entry: Entry, table: Table) -> Path:
     assert entry.manifest is not None
-    return places.home() / "maps" / f"{fingerprint(entry.manifest, table)}.npy"
+    return places.home() / "maps" / f"{entry.manifest.fingerprint}-{table}.npy"

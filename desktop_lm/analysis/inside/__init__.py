@@ -1,0 +1,1 @@
+"""Questions about what goes on inside a network."""

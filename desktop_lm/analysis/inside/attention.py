@@ -1,0 +1,136 @@
+"""Attention between the pieces or the words of a text.
+
+Attention to a word is the sum over its pieces, and from a word the mean (Clark et al. 2019), so
+that each row still adds up to 1.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from desktop_lm.analysis.inside.steps import Steps, grouped, inputs_for
+from desktop_lm.analysis.inside.traces import chosen
+from desktop_lm.analysis.layout import first_visible
+from desktop_lm.analysis.reading import Level, Reading
+from desktop_lm.arrays import Floats, Ints
+from desktop_lm.jobs import Job
+from desktop_lm.runtime.distributions import in_threads
+from desktop_lm.runtime.inside.abilities import Attention, HasAttention, inside
+from desktop_lm.text.tables import Columns
+
+LONGEST = 1024
+"""Tokens that are shown at once."""
+_THUMBNAIL = 24  # cells a side
+_ROWS = 64  # tokens whose weights, for all the heads of a layer, stay in the processor's cache
+
+
+@dataclass(frozen=True, eq=False)
+class Attended:
+    steps: Steps
+    attention: Attention
+    is_cut: bool = False
+    """The model itself would have seen further back than these tokens."""
+
+    def matrix(self, layer: int, head: int) -> Floats:
+        """(from, to). No token can attend to a later one."""
+        merged: Floats = self._merged(layer, slice(head, head + 1), self.steps.firsts)[0]
+        return merged
+
+    def from_group(self, group: int) -> Floats:
+        """(layers, heads, to), for the groups up to and including that one."""
+        firsts = self.steps.firsts[: group + 1]
+        rows = range(firsts[-1], self.steps.ends[group])
+        by_layer = [
+            self.attention.weights(layer, slice(None), rows).mean(axis=1)
+            for layer in range(len(self.attention.queries))
+        ]
+        return np.add.reduceat(np.array(by_layer), firsts, axis=2)
+
+    def thumbnails(self) -> Floats:
+        """(layers, heads, from, to): every matrix, with neighbours merged if there are many."""
+        firsts = self.steps.firsts[self.thumbnail_groups]
+        layers = range(len(self.attention.queries))
+        return np.array(in_threads(lambda layer: self._merged(layer, slice(None), firsts), layers))
+
+    @property
+    def thumbnail_groups(self) -> Ints:
+        """The first group in each cell. The start token has a cell to itself."""
+        later = np.linspace(1, len(self.steps), _THUMBNAIL - 1, endpoint=False).astype(int)
+        return np.unique([0, *later[later < len(self.steps)]])
+
+    def at_level(self, level: Level) -> "Attended":
+        return replace(
+            self, steps=grouped(self.steps.reading, self.steps.steps, level, afresh=True)
+        )
+
+    def columns(self, layer: int, head: int, first: int = 0) -> Columns:
+        """The rows from group `first` on. A word's position is that of its first token."""
+        steps, labels = self.steps, np.array(self.steps.labels, object)
+        positions = steps.steps.start + steps.firsts
+        positions[0] -= steps.reading.layout.depth[positions[0]]  # where its start token stands
+        sources, targets = np.tril_indices(len(steps))
+        sources, targets = sources[sources >= first], targets[sources >= first]
+        return {
+            "layer": np.full(len(sources), layer),
+            "head": np.full(len(sources), head),
+            "from": positions[sources],
+            "to": positions[targets],
+            "weight": self.matrix(layer, head)[sources, targets],
+            "from_token": labels[sources].tolist(),
+            "to_token": labels[targets].tolist(),
+        }
+
+    def _merged(self, layer: int, heads: slice, firsts: Ints) -> Floats:
+        count = len(self.steps.steps)
+        sizes = np.diff(firsts, append=count)
+        owner = np.repeat(np.arange(len(firsts)), sizes)
+        merged = np.zeros((len(self.attention.queries[layer][heads]), *[len(firsts)] * 2), "f4")
+        for top in range(0, count, _ROWS):
+            rows = range(top, min(top + _ROWS, count))
+            low, high = owner[top], owner[rows[-1]] + 1
+            shares = (owner[rows] == np.arange(low, high)[:, None]) / sizes[low:high, None]
+            means = shares.astype("f4") @ self.attention.weights(layer, heads, rows)
+            merged[:, low:high, :high] += np.add.reduceat(means, firsts[:high], axis=2)
+        return merged
+
+
+def passage_around(reading: Reading, step: int) -> tuple[range, bool]:
+    """The steps that the model takes in one go with this one; and whether that had to be cut."""
+    model, layout = reading.model, reading.layout
+    later = np.arange(step, min(step + LONGEST, len(layout.ids)))
+    origins = first_visible(model, layout, later)
+    first, end = int(origins[0]), step + int(np.count_nonzero(origins == origins[0]))
+    half = LONGEST // 2
+    skipped = half * max((step - first) // half - 1, 0)
+    return range(first + skipped, min(end, first + skipped + LONGEST)), skipped > 0
+
+
+def attend(reading: Reading, steps: range, level: Level | None, job: Job) -> Attended:
+    """The steps are read as a passage of their own, so the first reads the start token."""
+    model = reading.model
+    heads: HasAttention = inside(model, "attention")
+    job.progress(f"Looking inside {model.name}")
+    ids = np.append(model.tokeniser.start, reading.layout.ids[steps.start : steps.stop - 1])
+    (attention,) = heads.attention([ids], job)
+    return Attended(grouped(reading, steps, level, afresh=True), attention)
+
+
+def attention_columns(
+    reading: Reading,
+    job: Job,
+    level: Level | None = None,
+    layer: int | None = None,
+    head: int | None = None,
+) -> Iterator[Columns]:
+    """A text longer than the model's context goes window by window, each token once."""
+    heads: HasAttention = inside(reading.model, "attention")
+    layers, wanted = chosen("layer", layer, heads.layers), chosen("head", head, heads.heads)
+    end = 0
+    for ids, places in inputs_for(reading.model, reading.layout, range(len(reading.layout.ids))):
+        end += len(places)
+        attended = attend(reading, range(end - len(ids), end), level, job)
+        first = int(np.searchsorted(attended.steps.firsts, places[0]))
+        for own in layers:
+            job.progress("Listing the weights", end, len(reading.layout.ids))
+            yield from (attended.columns(own, each, first) for each in wanted)

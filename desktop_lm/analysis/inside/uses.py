@@ -1,0 +1,122 @@
+"""One word's uses across a corpus, as a transformer represents them at each layer."""
+
+import random
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from desktop_lm.analysis.inside.sources import Source
+from desktop_lm.analysis.inside.steps import inputs_for
+from desktop_lm.analysis.layout import lay_out
+from desktop_lm.analysis.vectors.maps import PCA, WordMap, components, k_means
+from desktop_lm.arrays import Floats, Ints
+from desktop_lm.errors import UserError
+from desktop_lm.jobs import Job
+from desktop_lm.runtime.inside.abilities import HasLayers, inside
+from desktop_lm.runtime.model import LanguageModel
+from desktop_lm.runtime.vectors.space import unit
+from desktop_lm.text.segments import is_unspaced, sentence_starts
+
+MOST = 500
+_REACH = 300  # characters of a sentence on either side
+
+
+@dataclass(frozen=True)
+class Use:
+    sentence: str
+    start: int
+    end: int
+
+    @property
+    def before(self) -> list[str]:
+        return self.sentence[: self.start].split()
+
+    @property
+    def label(self) -> str:
+        return " ".join([*self.before[-2:], self.sentence[self.start : self.end]])
+
+
+@dataclass(frozen=True, eq=False)
+class Uses:
+    about: str
+    uses: list[Use]
+    vectors: Floats
+    """(uses, 1 + layers, width), at the word's last piece."""
+
+    def mapped(self, depth: int, clusters: int) -> tuple[WordMap, Ints, list[str]]:
+        """The map, each use's cluster, and the clusters' names.
+
+        Each dimension is standardised, or a few huge ones would decide everything (Timkey and
+        van Schijndel 2021).
+        """
+        vectors = self.vectors[:, depth]
+        standard = unit((vectors - vectors.mean(axis=0)) / (vectors.std(axis=0) + 1e-4))
+        directions, share = components(standard)
+        word_map = WordMap(
+            [use.label for use in self.uses],
+            np.arange(len(standard)),
+            directions @ standard.T,
+            PCA,
+            f"{self.about} · PCA, with {share:.0%} of the variance",
+            notes=[use.sentence for use in self.uses],
+        )
+        groups = (standard @ k_means(standard, clusters, tries=8).T).argmax(axis=1)
+        return word_map, groups, [self._typical(groups == each) for each in range(groups.max() + 1)]
+
+    def _typical(self, members: np.ndarray) -> str:
+        """The words that come before this cluster's uses more than before the others'."""
+        lead: dict[str, float] = Counter()  # type: ignore[assignment]
+        for use, is_member in zip(self.uses, members, strict=True):
+            weight = 1 / members.sum() if is_member else -2 / (~members).sum()
+            for word in dict.fromkeys(re.findall(r"\w+", " ".join(use.before[-6:]).lower())):
+                lead[word] += weight
+        return ", ".join(sorted(lead, key=lambda word: -lead[word])[:3])
+
+
+def find_uses(model: LanguageModel, source: Source, word: str, job: Job) -> Uses:
+    """Each sentence is read on its own, up to the word. Of very many, a seeded sample is taken."""
+    layers: HasLayers = inside(model, "layers")
+    kept: list[Use] = []
+    draw, count = random.Random(0), 0
+    for count, use in enumerate(_uses(source, word, job), 1):
+        if (place := count - 1 if count <= MOST else draw.randrange(count)) < MOST:
+            kept[place : place + 1] = [use]
+    if count < 3:
+        raise UserError(
+            f"“{word}” comes {count} time{'s' * (count != 1)} in {source.name}, and a map needs "
+            "three or more. Choose another word, or a corpus."
+        )
+    layouts = [lay_out(model, use.sentence[: use.end]) for use in kept]
+    if not all(len(layout.ids) for layout in layouts):
+        raise UserError(f"The tokeniser of {model.name} ignores “{word}”.")
+    if all(layout.ids[-2] == model.tokeniser.unknown for layout in layouts):
+        raise UserError(f"{model.name} does not know “{word}”.")
+    inputs = [i for own in layouts for i in inputs_for(model, own, range(len(own.ids))[-1:])]
+    vectors = []
+    for rows, values in layers.streams(inputs, job):
+        job.progress(f"Reading the uses of “{word}”", rows[-1], len(kept))
+        vectors.append(values)
+    some = f"{len(kept):,} of " if count > MOST else ""
+    return Uses(f"{some}{count:,} uses of “{word}” in {source.name}", kept, np.concatenate(vectors))
+
+
+def _uses(source: Source, word: str, job: Job) -> Iterator[Use]:
+    if not (word := word.strip()):
+        raise UserError("Type the word whose uses are to be mapped.")
+    edge = "" if is_unspaced(word[0]) else r"[^\W_]"
+    literal = re.escape(word).replace("'", "['’]")
+    pattern = re.compile(f"(?<!{edge}){literal}(?!{edge})" if edge else literal, re.IGNORECASE)
+    done = 0
+    for passage in source.passages():
+        job.progress(f"Searching {source.name}", done := done + len(passage), source.size)
+        if not pattern.search(passage):
+            continue
+        starts = np.append(sentence_starts(passage), len(passage))
+        for found in pattern.finditer(passage):
+            number = int(np.searchsorted(starts, found.start(), "right"))
+            before = passage[starts[number - 1] : found.start()][-_REACH:].lstrip()
+            after = passage[found.end() : starts[number]][:_REACH].rstrip()
+            yield Use(before + found[0] + after, len(before), len(before) + len(found[0]))

@@ -1,0 +1,112 @@
+"""Inside a transformer: its attention, its feed-forward neurons, and the stream between layers."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from desktop_lm.arrays import Floats, Ints
+from desktop_lm.jobs import Job
+from desktop_lm.runtime.graphs import outputs_of
+from desktop_lm.runtime.inside.abilities import Attention, Inputs, Sweep
+from desktop_lm.runtime.inside.rewiring import Rewiring
+from desktop_lm.runtime.model import LanguageModel
+from desktop_lm.runtime.prefix_tree import HIDDEN, packs
+
+if TYPE_CHECKING:
+    from desktop_lm.runtime.transformer import TransformerModel
+
+Finder = Callable[[Rewiring, int], list[str]]
+"""The values to give out for one layer."""
+_KERNEL = "GroupQueryAttention"
+
+
+def _queries_and_keys(graph: Rewiring, layer: int) -> list[str]:
+    return list(graph.nodes(_KERNEL)[layer].input[:2])
+
+
+def _neurons(graph: Rewiring, layer: int) -> list[str]:
+    return [graph.meeting(f"blocks.{layer}.feed_forward.down.weight")]
+
+
+def _stream_before(graph: Rewiring, layer: int) -> list[str]:
+    is_last = layer == len(graph.nodes(_KERNEL))
+    return ["hidden" if is_last else graph.meeting(f"blocks.{layer}.attention_norm.weight")]
+
+
+class TransformerInside:
+    states: tuple[str, ...] = ("activation",)
+    gates: tuple[str, ...] = ()
+    memory, bounded = "activation", False
+
+    def __init__(self, model: "TransformerModel") -> None:
+        self._model, settings = model, model.settings
+        self.layers, self.heads, self.units = settings.layers, settings.heads, settings.inner_width
+        self._tapped = lru_cache(maxsize=2)(self._tap)
+
+    def attention(self, passages: Sequence[Ints], job: Job) -> Iterator[Attention]:
+        settings = self._model.settings
+        for pack in packs([(ids, ids) for ids in passages]):
+            taps = self._run([ids for ids, _ in pack], _queries_and_keys, range(self.layers), job)
+            shape = (taps[0].shape[1], -1, settings.cached_head_width)
+            queries, keys = ([x.reshape(shape).swapaxes(0, 1) for x in taps[i::2]] for i in (0, 1))
+            for each in queries:
+                each *= settings.head_width**-0.5
+            if (sharing := self.heads // settings.key_value_heads) > 1:
+                keys = [each.repeat(sharing, axis=0) for each in keys]
+            end = 0
+            for ids, _ in pack:
+                own = slice(end, end := end + len(ids))
+                yield Attention([q[:, own] for q in queries], [k[:, own] for k in keys])
+
+    def sweep(self, inputs: Inputs, layers: range, signals: Sequence[str], job: Job) -> Sweep:
+        for rows, values in self._sweep(inputs, _neurons, layers, job):
+            yield rows, values[:, :, None]
+
+    def streams(self, inputs: Inputs, job: Job) -> Sweep:
+        return self._sweep(inputs, _stream_before, range(self.layers + 1), job)
+
+    def logits(self, vectors: Floats) -> Floats:
+        return self._model.head.logits(vectors)
+
+    def clamped(self, layer: int, unit: int, value: float) -> LanguageModel:
+        graph = Rewiring(self._model.folder)
+        graph.hold(_neurons(graph, layer)[0], [self.units], {unit: value})
+        return self._model.with_body(graph.open())
+
+    def without(self, heads: Collection[tuple[int, int]]) -> LanguageModel:
+        graph, width = Rewiring(self._model.folder), self._model.settings.head_width
+        for layer in {layer for layer, _ in heads}:
+            places = [head * width + i for at, head in heads if at == layer for i in range(width)]
+            attended = graph.meeting(f"blocks.{layer}.attention.output.weight")
+            graph.hold(attended, [self.heads * width], dict.fromkeys(places, 0))
+        return self._model.with_body(graph.open())
+
+    def _sweep(self, inputs: Inputs, find: Finder, layers: range, job: Job) -> Sweep:
+        done = 0
+        for pack in packs(inputs):
+            taps = self._run([ids for ids, _ in pack], find, layers, job)
+            starts = np.cumsum([0, *(len(ids) for ids, _ in pack)])
+            wanted = np.concatenate([at + own for at, (_, own) in zip(starts, pack, strict=False)])
+            if len(wanted) < starts[-1]:
+                taps = [each[wanted] for each in taps]
+            yield np.arange(done, done := done + len(wanted)), np.stack(taps, axis=1)
+
+    def _tap(self, find: Finder, layers: range) -> Any:
+        graph = Rewiring(self._model.folder)
+        for kernel in graph.nodes(_KERNEL):
+            kernel.input[3:5] = ["", ""]  # no cache
+        graph.tap([value for layer in layers for value in find(graph, layer)])
+        return graph.open()
+
+    def _run(self, passages: list[Ints], find: Finder, layers: range, job: Job) -> list[Floats]:
+        """The passages end to end, each hidden from the others."""
+        owner = np.repeat(np.arange(len(passages)), list(map(len, passages)))
+        inputs = {
+            "embedded": self._model.embeddings.rows(np.concatenate(passages).tolist()),
+            "positions": np.concatenate([np.arange(len(ids)) for ids in passages]),
+            "mask": np.where(owner[:, None] == owner, np.float32(0), HIDDEN),
+            "total": np.array([len(owner)], np.int32),
+        }
+        return outputs_of(self._tapped(find, layers), inputs, job)

@@ -1,0 +1,103 @@
+"""Treebanks in CoNLL-U: each sentence as it was written, and where its words stand in it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from desktop_lm.errors import UserError
+
+_TEXT_COMMENT = re.compile(r"#\s*text\s*=(.*)")
+_ID = re.compile(r"\d+([-.]\d+)?")
+_COLUMNS = {"UPOS": 3, "XPOS": 4, "DEPREL": 7}
+_FEATURES, _HEAD = 5, 6
+
+
+class Word(NamedTuple):
+    start: int
+    end: int
+    labels: dict[str, str]
+    """By column or feature, such as UPOS and Number."""
+    head: int | None = None
+    """The index of the word that it depends on."""
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    words: list[Word]
+
+
+def written(name: str, source: str) -> Iterator[str]:
+    """Just the texts: "don't", and not "do" and "n't"."""
+    return (text for text, _ in _blocks(name, source))
+
+
+def sentences(name: str, source: str) -> Iterator[Sentence]:
+    for text, rows in _blocks(name, source):
+        spans = _spans(text, rows)
+        if spans is None:  # the comment was not brought up to date with the words
+            text = _joined(rows)
+            spans = _spans(text, rows) or []
+        own = [cells for cells in rows if cells[0].isdecimal()]
+        places = {cells[0]: index for index, cells in enumerate(own)}
+        words = [
+            Word(*span, _labels(cells), places.get("".join(cells[_HEAD : _HEAD + 1])))
+            for span, cells in zip(spans, own, strict=True)
+        ]
+        yield Sentence(text, words)
+
+
+def _blocks(name: str, source: str) -> Iterator[tuple[str, list[list[str]]]]:
+    stated, rows = "", list[list[str]]()
+    for number, line in enumerate([*source.split("\n"), ""], 1):
+        if not line.strip():
+            if rows:
+                yield stated.strip() or _joined(rows), rows
+            stated, rows = "", []
+        elif line.startswith("#"):
+            stated = found[1] if (found := _TEXT_COMMENT.match(line)) else stated
+        else:
+            cells = line.split("\t") if "\t" in line else line.split()
+            if len(cells) < 2 or not _ID.fullmatch(cells[0]):
+                raise UserError(f"Line {number} of {name} is not CoNLL-U: {line[:40]}")
+            if "." not in cells[0]:  # 3.1 is an empty node
+                rows.append(cells)
+
+
+def _tokens(rows: list[list[str]]) -> list[tuple[list[str], list[str]]]:
+    """Each written word's row, and the forms of its parts: 3-4 is followed by 3 and 4."""
+    tokens: list[tuple[list[str], list[str]]] = []
+    covered = 0
+    for cells in rows:
+        if (last := int(cells[0].rpartition("-")[2])) > covered or not tokens:
+            tokens.append((cells, []))
+            covered = last
+        if cells[0].isdecimal():
+            tokens[-1][1].append(cells[1])
+    return tokens
+
+
+def _joined(rows: list[list[str]]) -> str:
+    spaced = (c[1] + ("" if "SpaceAfter=No" in c[-1] else " ") for c, _ in _tokens(rows))
+    return "".join(spaced).strip()
+
+
+def _spans(text: str, rows: list[list[str]]) -> list[tuple[int, int]] | None:
+    """Parts that cannot be told apart in writing, as "de" and "el" in "del", share a span."""
+    spans, end = list[tuple[int, int]](), 0
+    for cells, parts in _tokens(rows):
+        form = cells[1].strip()
+        if (start := text.find(form, end)) < 0:
+            return None
+        end, is_split = start + len(form), "".join(parts) == form
+        for part in parts:
+            spans.append((start, start := start + len(part)) if is_split else (start, end))
+    return spans
+
+
+def _labels(cells: list[str]) -> dict[str, str]:
+    cells = [cell.strip() for cell in cells] + ["_"] * 8
+    features = dict(each.split("=", 1) for each in cells[_FEATURES].split("|") if "=" in each)
+    columns = {name: cells[at] for name, at in _COLUMNS.items() if cells[at] not in ("_", "")}
+    return columns | features
