@@ -16,6 +16,8 @@ from desktop_lm.training.recipe import Recipe, Tokenising
 STORY = Path(__file__).with_name("story.txt")
 TEXT = STORY.read_text("utf-8").strip()
 STARTERS = [
+    "Austen Elman RNN",
+    "Austen log-linear",
     "Austen LSTM",
     "Austen transformer",
     "Austen trigram",
@@ -83,6 +85,30 @@ def agreement(count, seed=0):
         verb = draw(verbs) + "s" * (not plural)
         lines.append(f"The {draw(nouns)}{'s' * plural}{phrase} {verb}.")
     return "\n".join(lines)
+
+
+def treebank(text):
+    """The sentences of `agreement`, in CoNLL-U."""
+    rows = []
+    for line in text.split("\n"):
+        words = [*line[:-1].split(), "."]
+        verb = len(words) - 1
+        phrase = [(5, "case"), (5, "det"), (2, "nmod")] * (verb > 3)
+        arcs = [(2, "det"), (verb, "nsubj"), *phrase, (0, "root"), (verb, "punct")]
+        rows.append(f"\n# text = {line}")
+        for number, (word, (head, relation)) in enumerate(zip(words, arcs, strict=True), 1):
+            rows.append(f"{number}\t{word}\t_\t_\t_\t_\t{head}\t{relation}\t_\t_")
+    return "\n".join(rows)
+
+
+def torch_network(folder):
+    from desktop_lm.library.manifest import read_manifest
+    from desktop_lm.training.networks.kinds import build
+    from desktop_lm.training.saving import read_weights
+
+    network = build(read_manifest(folder).settings).eval().requires_grad_(False)
+    read_weights(network, folder)
+    return network
 
 
 def shared(name):

@@ -1,7 +1,6 @@
 """The right-hand pane: the selected word, what the model expected there, and the totals."""
 
 import math
-import re
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QScrollArea, QWidget
@@ -16,6 +15,7 @@ from desktop_lm.gui.widgets.bars import Bar, Bars
 from desktop_lm.gui.widgets.controls import ElidedLabel, button, column, label, row, tooltip
 from desktop_lm.gui.widgets.facts import Fact, Facts
 from desktop_lm.gui.workspace import Workspace
+from desktop_lm.text.segments import bare
 from desktop_lm.text.tokens import visible
 
 _ALTERNATIVES = 8
@@ -31,6 +31,7 @@ class Details(QScrollArea):
     substituted = Signal(object)
     """With the `Edit` that puts a clicked alternative in."""
     looked_up = Signal(str)
+    looked_into = Signal()
     continued = Signal(int)
     """With the offset after which the model should write."""
 
@@ -52,6 +53,11 @@ class Details(QScrollArea):
         self.neighbours_button = button(
             "Neighbours", self._look_up, tip="Similar words, in Embeddings."
         )
+        self.inside_button = button(
+            "Look inside",
+            self.looked_into.emit,
+            tip="The network's units or attention at this word.",
+        )
         self._selection, self._whole, page = QWidget(), QWidget(), QWidget()
         self._selection.setLayout(
             column(
@@ -60,7 +66,8 @@ class Details(QScrollArea):
                     self._expected_heading,
                     self.bars,
                     2,
-                    row(self.continue_button, self.neighbours_button, None),
+                    row(self.continue_button, None),
+                    row(self.inside_button, self.neighbours_button, None),
                 ),
                 spacing=4,
             )
@@ -78,7 +85,6 @@ class Details(QScrollArea):
         )
         self.setWidget(page)
         self.setObjectName("details")
-        self.setFixedWidth(300)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._asked: object = None
@@ -169,8 +175,7 @@ class Details(QScrollArea):
             self.substituted.emit(substitution(comparison.readings[0], first, end, tokens))
 
     def _look_up(self) -> None:
-        word = self.word.text().strip()
-        self.looked_up.emit(re.sub(r"^[\W_]+|[.,;:!?…\"'”’»)\]_。，！？]+$", "", word) or word)
+        self.looked_up.emit(bare(self.word.text().strip()))
 
     def _continue(self) -> None:
         comparison, index = self._workspace.comparison, self._workspace.index

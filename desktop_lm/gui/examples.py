@@ -52,3 +52,35 @@ class VectorExamples(msgspec.Struct, frozen=True):
 def vector_examples() -> VectorExamples:
     data = (RESOURCES / "vector_examples.toml").read_bytes()
     return msgspec.toml.decode(data, type=VectorExamples)
+
+
+class InsideExample(msgspec.Struct, frozen=True):
+    view: str
+    title: str
+    model: str
+    text: str
+    select: str
+    note: str
+    lines_apart: bool = False
+    place: tuple[int, int] | None = None
+    """A layer, and a unit or a head."""
+    find: str = ""
+    target: str = ""
+    clamp: int = 0
+    also_off: list[tuple[int, int]] = []
+    compare: list[str] = []
+
+
+class _InsideExamples(msgspec.Struct):
+    texts: dict[str, str]
+    example: list[InsideExample]
+
+
+@cache
+def inside_examples() -> list[InsideExample]:
+    data = (RESOURCES / "inside_examples.toml").read_bytes()
+    stored = msgspec.toml.decode(data, type=_InsideExamples)
+    return [
+        msgspec.structs.replace(each, text=stored.texts.get(each.text, each.text))
+        for each in stored.example
+    ]

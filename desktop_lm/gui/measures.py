@@ -93,6 +93,13 @@ DIFFERENCE = Measure(
 )
 
 
+def own_measure(title: str, meaning: str, scale: str, limit: float) -> Measure:
+    """For numbers that come from elsewhere than a reading."""
+    low = -limit if scale == "diverging" else 0
+    ends = f"{title}  {low:g}".replace("-", "−"), f"{limit:g}"
+    return Measure(title, meaning, lambda units: units.surprisal, scale, (low, limit), ends)
+
+
 def amount(bits: float, unit: Unit, decimals: int = 2) -> str:
     return "–" if math.isnan(bits) else f"{bits * PER_BIT[unit]:,.{decimals}f} {unit}"
 

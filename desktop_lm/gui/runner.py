@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 from concurrent import futures
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QCoreApplication, QObject, Qt, Signal
 
@@ -104,3 +104,37 @@ class Chores(Runner):
     def _start_next(self) -> None:
         if self._waiting and not self.is_busy:
             self.start(*self._waiting.pop(0))
+
+
+class Inquiry(Runner, Generic[Result]):
+    """One question at a time. It is worked on once, however often it is asked."""
+
+    asked = Signal()
+    answered = Signal()
+    """In part or in full, or with a failure."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.answer: Result | None = None
+        self._question: object = None
+        self.busy_changed.connect(self._finish, Qt.ConnectionType.QueuedConnection)
+
+    def ask(self, question: object, work: Callable[[Job], Result]) -> Result | None:
+        """The answer to this very question, if it has come."""
+        if question != self._question:
+            self._question, self.answer = question, None
+            self.asked.emit()
+            self.start(work, self._keep)
+        return self.answer
+
+    def drop(self) -> None:
+        self._question = self.answer = None
+        self.cancel()
+
+    def _keep(self, answer: Result) -> None:
+        self.answer = answer
+        self.answered.emit()
+
+    def _finish(self, is_busy: bool) -> None:
+        if not is_busy and self._question is not None:
+            self.answered.emit()

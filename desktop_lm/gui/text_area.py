@@ -1,8 +1,10 @@
 """The shared text, with the controls for how it is read and coloured."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
 from desktop_lm.analysis.files import read_book
@@ -37,6 +39,7 @@ class TextArea(QWidget):
         self.runner = Runner(self)
         self._wants_lines_apart = False  # the user's own choice, which an example overrides
         self._replaced: dict[int, bool] = {}  # by a replaced text's hash, how it was being read
+        self._borrower: Callable[[QMenu], None] | None = None
         self.editor.setAccessibleName("The text")
         self.editor.setPlaceholderText("Type or paste a text, pick an example, or open a file.")
         self.level_button = menu_button("", self._fill_levels, tip="Score whole words, or pieces.")
@@ -75,14 +78,38 @@ class TextArea(QWidget):
             failure.connect(self.notice.problem)
         for change in (workspace.read, workspace.options_changed, workspace.models_changed):
             change.connect(self._refresh)
-        workspace.models_changed.connect(self._forget_problem)
-        workspace.selected.connect(lambda: self.editor.outline(workspace.index))
+        workspace.models_changed.connect(self.forget_problem)
+        workspace.selected.connect(self._outline)
         self._refresh()
 
     def show_example(self, example: Example) -> None:
-        self._load(example.text, lines_apart="\n" in example.text)
-        self.editor.move_to(example.text.index(example.select) + 1)
+        self.show_text(example.text, example.select, lines_apart="\n" in example.text)
         self.notice.note(example.note)
+
+    def show_text(self, text: str, select: str, *, lines_apart: bool) -> None:
+        """What follows a | in `select` is selected, or else all of it."""
+        self._load(text, lines_apart=lines_apart)
+        self.editor.move_to(text.index(select.replace("|", "")) + max(select.find("|"), 0) + 1)
+
+    def lend(self, fill_examples: Callable[[QMenu], None] | None) -> None:
+        """Let a panel colour the text, in smaller type, and offer its examples. None ends it."""
+        self._borrower = fill_examples
+        self.editor.set_size(15 if fill_examples else 19)
+        for each in (self.colour_button, self.compare_button):
+            each.setVisible(not fill_examples)
+        self.level_button.show()
+        self.editor.set_marks(None)
+        self.legend.describe(None)
+        self._refresh()
+
+    def overlay(self, marks: Marks | None) -> None:
+        if not self._borrower:
+            return
+        self.editor.set_marks(marks)
+        self.legend.describe(marks.measure if marks else None, self._workspace.options.unit)
+        spans, offset = marks.spans if marks else np.empty((0, 2)), self._workspace.offset
+        index = int(np.searchsorted(spans[:, 0], offset, "right")) - 1
+        self.editor.outline(index if index >= 0 and offset <= spans[index, 1] else None)
 
     def ask_for_file(self) -> None:
         if path := dialogs.ask_to_open(self, "Open a text", "Texts (*.txt *.md *.docx *.pdf)"):
@@ -137,10 +164,14 @@ class TextArea(QWidget):
             self.notice.clear()
             self._workspace.set_options(lines_apart=lines_apart)
 
+    def _outline(self) -> None:
+        if not self._borrower:
+            self.editor.outline(self._workspace.index)
+
     def _follow_cursor(self) -> None:
         self._workspace.select(self.editor.offset(self.editor.textCursor().position()))
 
-    def _forget_problem(self) -> None:
+    def forget_problem(self) -> None:
         if self.notice.property("role") == "problem":
             self.notice.clear()
 
@@ -154,6 +185,8 @@ class TextArea(QWidget):
         count = f"{len(others)} model{'s' if len(others) > 1 else ''}"
         self.compare_button.setText(f"Compared with {count}" if others else "Compare with…")
         self.lines_apart.setChecked(options.lines_apart)
+        if self._borrower:
+            return
         if comparison is None:
             self.editor.set_marks(None)
         elif workspace.is_current:
@@ -208,6 +241,9 @@ class TextArea(QWidget):
         self._workspace.choose(others if entry in chosen else [*chosen, entry])
 
     def _fill_examples(self, menu: QMenu) -> None:
+        if self._borrower:
+            self._borrower(menu)
+            return
         for group, members in examples().menu.items():
             submenu = menu.addMenu(group)
             for example in members:

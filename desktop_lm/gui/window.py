@@ -28,6 +28,7 @@ from desktop_lm.gui.exports import Export, Exporter, FigureExport, TableExport
 from desktop_lm.gui.figures import text_figure
 from desktop_lm.gui.panels.embeddings.panel import EmbeddingsPanel
 from desktop_lm.gui.panels.generate.panel import GeneratePanel
+from desktop_lm.gui.panels.inside.panel import InsidePanel
 from desktop_lm.gui.panels.panel import Panel
 from desktop_lm.gui.panels.read.panel import ReadPanel
 from desktop_lm.gui.panels.train.panel import TrainPanel
@@ -55,8 +56,16 @@ class Window(QMainWindow):
         self.read = ReadPanel(workspace, self.text_area)
         self.generate = GeneratePanel(workspace, self.text_area)
         self.embeddings = EmbeddingsPanel(workspace, self.text_area)
+        self.inside = InsidePanel(workspace, self.text_area)
         self.train = TrainPanel(workspace, self.text_area)
-        self.panels: list[Panel] = [self.read, self.generate, self.embeddings, self.train]
+        self.panels: list[Panel] = [
+            self.read,
+            self.generate,
+            self.embeddings,
+            self.inside,
+            self.train,
+        ]
+        self._entered: Panel = self.read
         self.details, self.exporter = Details(workspace), Exporter(self)
         self.tabs = controls.tab_bar([panel.title for panel in self.panels])
         self.export_button = menu_button("Export", self._fill_exports)
@@ -71,6 +80,7 @@ class Window(QMainWindow):
         self.sidebar.furthered.connect(self._train_further)
         self.train.wants_text.connect(partial(self.show_panel, self.read))
         workspace.picked.connect(self._show_model)
+        self.details.looked_into.connect(self._look_inside)
         self.details.looked_up.connect(self._look_up)
         self.exporter.failed.connect(lambda message: self._notice.problem(message))
         self.exporter.saved.connect(lambda message: self._notice.note(message))
@@ -94,7 +104,7 @@ class Window(QMainWindow):
     def exports(self) -> list[Export]:
         workspace, area = self.workspace, self.text_area
         comparison, notes = workspace.comparison, "\n".join(workspace.conventions())
-        is_read = workspace.is_current and self.panel.shares_text
+        is_read = workspace.is_current and self.panel.shares_text and not self.panel.side()
         if comparison is None or not is_read or not len(comparison.units):
             return self.panel.exports()
         notes += "" if comparison.is_complete else "\nBlank cells were not scored yet."
@@ -136,14 +146,22 @@ class Window(QMainWindow):
         self._pages.addWidget(middle)
         for panel in self.panels:
             (self._under_text if panel.shares_text else self._pages).addWidget(panel)
+            panel.wants_room.connect(self._share_height)
+            panel.restated.connect(self._state_conventions)
+        self._sides = QStackedWidget()
+        self._sides.setFixedWidth(300)
+        self._sides.addWidget(self.details)
         self.tabs.currentChanged.connect(self._turn_page)
         top.setObjectName("top")
         top.setLayout(row(self.tabs, None, self.export_button, margins=(24, 0, 18, 1)))
-        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=14)
+        self._splitter = splitter = QSplitter(
+            Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=14
+        )
         splitter.addWidget(self.text_area)
         splitter.addWidget(self._under_text)
-        splitter.setSizes([3200, 3000])
-        middle.setLayout(row(column(splitter, margins=(24, 14, 24, 10)), self.details, spacing=0))
+        self._heights = [3200, 3000]
+        splitter.setSizes(self._heights)
+        middle.setLayout(row(column(splitter, margins=(24, 14, 24, 10)), self._sides, spacing=0))
         centre.setLayout(row(self.sidebar, column(top, self._pages, spacing=0), spacing=0))
         self.setCentralWidget(centre)
         runners = [self.exporter, self.text_area.runner, self.read.runner, self.generate.runner]
@@ -158,12 +176,25 @@ class Window(QMainWindow):
         self.resize(self.screen().availableSize().boundedTo(QSize(1360, 800)))
 
     def _turn_page(self) -> None:
-        panel = self.panel
+        panel, left = self.panel, self._entered
+        self._entered = panel
+        self._heights = self._heights if left.side() else self._splitter.sizes()
+        left.leave()
+        side = panel.side() or self.details
+        if self._sides.indexOf(side) < 0:
+            self._sides.addWidget(side)
+            self.progress.watch(*panel.findChildren(Runner), *side.findChildren(Runner))
+        self._sides.setCurrentWidget(side)
+        self._splitter.setSizes(self._heights)
         self._pages.setCurrentIndex(0 if panel.shares_text else self._pages.indexOf(panel))
         if panel.shares_text:
             self._under_text.setCurrentWidget(panel)
         self.sidebar.show_vectors(panel.wants_vectors)
+        panel.enter()
         self._state_conventions()
+
+    def _share_height(self, share: float) -> None:
+        self._splitter.setSizes([round(10_000 * share), round(10_000 * (1 - share))])
 
     def _add_menus(self) -> None:
         file, view, about = (self.menuBar().addMenu(title) for title in ("&File", "&View", "&Help"))
@@ -219,11 +250,7 @@ class Window(QMainWindow):
             menu.addAction("Nothing to export yet").setEnabled(False)
 
     def _state_conventions(self) -> None:
-        lines = self.workspace.conventions() if self.panel.shares_text else []
-        if self.panel.wants_vectors and tables_of(self.workspace.embedded):
-            lines = [
-                f"{self.workspace.embedded_in_use.name} · cosines of the full vectors, in float32"
-            ]
+        lines = self.panel.conventions()
         self.conventions.setText(lines[0] if lines else "")
         self.conventions.setToolTip(controls.tooltip("\n".join(lines)))
 
@@ -259,6 +286,10 @@ class Window(QMainWindow):
             self.workspace.embed(model)
         self.show_panel(self.embeddings)
         self.embeddings.desk.study.ask_about(word)
+
+    def _look_inside(self) -> None:
+        self.inside.desk.keep_text()
+        self.show_panel(self.inside)
 
     def _train_further(self, entry: Entry) -> None:
         self.show_panel(self.train)

@@ -63,7 +63,7 @@ class Workspace(QObject):
         self.runner = Runner(self)
         self.runner.failed.connect(lambda: self.show(None))
         self.open_models = OpenModels()
-        self.is_held = False
+        self._holders: set[object] = set()
 
     @property
     def first_starter(self) -> shelf.Entry:
@@ -83,6 +83,10 @@ class Workspace(QObject):
     @property
     def is_current(self) -> bool:
         return self.comparison is not None and self.comparison.text == self.text
+
+    @property
+    def is_held(self) -> bool:
+        return bool(self._holders)
 
     @property
     def index(self) -> int | None:
@@ -166,9 +170,9 @@ class Workspace(QObject):
         if moved and self.comparison and not (self.comparison.is_complete or self.runner.is_busy):
             self._read(self.comparison, only_in_view=True)
 
-    def hold(self, held: bool) -> None:
-        """Stop reading while a model writes: the writer then shows its own readings."""
-        self.is_held = held
+    def hold(self, holder: object, held: bool) -> None:
+        """Stop reading while a panel needs the model: to write, or to look inside it."""
+        self._holders = self._holders | {holder} if held else self._holders - {holder}
         self.runner.cancel()
         self._read(self.comparison)
 

@@ -1,9 +1,11 @@
 """From logits to the numbers that the user sees."""
 
 import os
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from functools import cache
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -16,12 +18,23 @@ BITS_PER_NAT = 1 / np.log(2)
 _CACHED = 800_000
 """Logits taken at a time, which stay in the processor's cache through every pass over them."""
 _THREADS = min(os.cpu_count() or 1, 4)
-_POOL = ThreadPoolExecutor(_THREADS)
+_POOL, _POOL_IN_USE = ThreadPoolExecutor(_THREADS), threading.Lock()
 
 
 def in_threads(work: Callable[[int], Result], numbers: range) -> list[Result]:
     """For work in NumPy, which lets other threads run meanwhile."""
-    return list(_POOL.map(work, numbers) if len(numbers) > 1 else map(work, numbers))
+    if len(numbers) < 2:
+        return list(map(work, numbers))
+    # Products that each wanted all of the cores would take twenty times as long.
+    with _POOL_IN_USE, _thread_pools().limit(limits=1, user_api="blas"):
+        return list(_POOL.map(work, numbers))
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController  # not needed to open the window
+
+    return ThreadpoolController()
 
 
 def softmax(logits: Floats) -> Floats:

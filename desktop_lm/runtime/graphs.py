@@ -15,20 +15,34 @@ from desktop_lm.jobs import Job
 os.environ.setdefault("ORT_GQA_DISABLE_FLASH_ATTENTION", "1")
 
 
-def open_graph(path: Path, altered: bytes | None = None, *, repack: bool = True) -> Any:
-    """An onnxruntime session, of the graph or an altered copy. It maps the weights beside it."""
+def open_graph(path: Path) -> Any:
+    """An onnxruntime session. Opened by path, it maps the weights that lie beside the graph."""
+    return _open(path, onnxruntime.SessionOptions())
+
+
+def open_copy(graph: bytes, folder: Path, weights: Mapping[str, Any], *, repack: bool) -> Any:
+    """A session that reads `weights` where they are, and gives memory back after each run."""
     options = onnxruntime.SessionOptions()
-    if altered:
-        folder = "session.model_external_initializers_file_folder_path"
-        options.add_session_config_entry(folder, str(path.parent))
+    options.add_session_config_entry(
+        "session.model_external_initializers_file_folder_path", str(folder)
+    )
     options.add_session_config_entry("session.disable_prepacking", "0" if repack else "1")
+    options.enable_cpu_mem_arena = False
+    for name, value in weights.items():
+        options.add_initializer(name, value)
+    session = _open(graph, options)
+    session.weights = weights  # they must live as long as it does
+    return session
+
+
+def _open(graph: Path | bytes, options: Any) -> Any:
     # Threads may spin between the steps of a run, but must sleep once it is over.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     # A plan of memory is kept for each shape of input, and here every input has a new shape.
     options.enable_mem_pattern = False
     options.log_severity_level = 4  # failures arrive as exceptions
     return onnxruntime.InferenceSession(
-        altered or path, options, providers=["CPUExecutionProvider"], enable_fallback=0
+        graph, options, providers=["CPUExecutionProvider"], enable_fallback=0
     )
 
 

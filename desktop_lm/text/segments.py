@@ -53,6 +53,11 @@ def is_closing(character: str) -> bool:
     return unicodedata.category(character) in ("Pe", "Pf") or character in ".,;:!?…%،؛؟।॥"
 
 
+def bare(word: str) -> str:
+    """Without the punctuation around it, unless that is all there is."""
+    return re.sub(r"^[\W_]+|[.,;:!?…\"'”’»)\]_。，！？]+$", "", word) or word
+
+
 def ends_sentence(text: str) -> bool:
     return _SENTENCE_END.search(text[-8:]) is not None
 

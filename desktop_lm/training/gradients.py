@@ -12,7 +12,7 @@ from desktop_lm.analysis.reading import Reading
 from desktop_lm.arrays import Floats, sum_ranges
 from desktop_lm.jobs import Job
 from desktop_lm.text.tables import Columns
-from desktop_lm.training.worker import run_in_worker
+from desktop_lm.training import worker
 
 FURTHEST = 60
 """In words."""
@@ -62,7 +62,7 @@ def fading(readings: Sequence[tuple[Path, Reading]], offset: int, job: Job) -> l
         questions.append((folder, ids, min(end - first, len(ids) - 1), index, end))
     job.progress("Computing gradients")
     function = "desktop_lm.training.networks.influence:gradient_lengths"
-    answers = run_in_worker(function, [each[:3] for each in questions], job=job)
+    answers = worker.run_in_worker(function, [each[:3] for each in questions], job=job)
     found = []
     for (_, reading), (*_, index, end), lengths in zip(readings, questions, answers, strict=True):
         words, origin = reading.alignment("words"), end - 1 - len(lengths)

@@ -3,6 +3,7 @@ import threading
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
 
 from desktop_lm.gui import application
 from desktop_lm.gui.runner import Runner
@@ -27,11 +28,13 @@ class Driver:
 
     def settle(self):
         runners = self.window.findChildren(Runner)
+
+        def is_idle():
+            QApplication.processEvents()  # an answer may lead to another question
+            return not (self.editor.is_loading or any(each.is_busy for each in runners))
+
         self.qtbot.wait(1)
-        self.qtbot.waitUntil(
-            lambda: not (self.editor.is_loading or any(each.is_busy for each in runners)),
-            timeout=90_000,
-        )
+        self.qtbot.waitUntil(is_idle, timeout=90_000)
 
     def use(self, folder):
         self.workspace.refresh_library(add(folder).folder)

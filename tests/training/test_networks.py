@@ -16,16 +16,8 @@ from desktop_lm.library.folder import open_model
 from desktop_lm.runtime.model import Passages
 from desktop_lm.runtime.stateful import LEG
 from desktop_lm.training.networks.dropout import Dropout
-from desktop_lm.training.networks.kinds import build
-from desktop_lm.training.saving import read_weights
 from desktop_lm.training.softmax import Candidates, learn_from
-from tests.support import NETWORKS, TEXT, WINDOW
-
-
-def in_pytorch(folder):
-    network = build(shelf.Entry.at(folder).manifest.settings).eval().requires_grad_(False)
-    read_weights(network, folder)
-    return network
+from tests.support import NETWORKS, TEXT, WINDOW, torch_network
 
 
 def reference(network, ids):
@@ -44,7 +36,7 @@ def scores(model, sequences):
 @pytest.mark.parametrize("name", NETWORKS)
 @pytest.mark.parametrize("lengths", [[1], [5], [40, 1, 7, 7, 23], [9] * 600, [3 * LEG + 1, 4, LEG]])
 def test_onnx_scores_are_pytorchs(folders, models, name, lengths):
-    model, network, random = models[name], in_pytorch(folders[name]), np.random.default_rng(0)
+    model, network, random = models[name], torch_network(folders[name]), np.random.default_rng(0)
     sequences = [
         np.append(model.tokeniser.start, random.integers(2, model.tokeniser.size, length))
         for length in np.minimum(lengths, WINDOW - 1 if model.window else 10_000)
@@ -61,14 +53,16 @@ def test_every_snapshot_has_its_own_weights(folders, name):
         model = open_model(entry.folder)
         ids = [model.tokeniser.start, *range(3, 30)]
         totals.append(scores(model, [ids]))
-        np.testing.assert_allclose(totals[-1], reference(in_pytorch(entry.folder), ids), atol=1e-4)
+        np.testing.assert_allclose(
+            totals[-1], reference(torch_network(entry.folder), ids), atol=1e-4
+        )
     assert len(totals) >= 3
     assert len({each.sum() for each in totals}) == len(totals)
 
 
 @given(st.lists(st.tuples(st.integers(1, 3 * LEG), st.integers(0, 3 * LEG)), max_size=5))
 def test_remembered_states_never_change_a_prediction(folders, models, edits):
-    model, network = models["lstm"], in_pytorch(folders["lstm"])
+    model, network = models["lstm"], torch_network(folders["lstm"])
     ids = np.append(1, np.arange(3 * LEG + 1) % 50 + 2)
     for length, place in edits:
         ids[place + 1] = (ids[place + 1] + 1) % 50 + 2
@@ -81,7 +75,7 @@ def test_remembered_states_never_change_a_prediction(folders, models, edits):
 def test_a_model_of_words_carries_its_context_over_the_ends_of_sentences(folders, models):
     model = models["lstm"]
     reading = score(model, TEXT)
-    expected = reference(in_pytorch(folders["lstm"]), [1, *reading.layout.ids])
+    expected = reference(torch_network(folders["lstm"]), [1, *reading.layout.ids])
     assert reading.totals.sentence_ends == np.count_nonzero(reading.layout.ids == 2) > 5
     assert reading.totals.perplexity_per_token == pytest.approx(2 ** expected.mean())
 
@@ -98,7 +92,7 @@ def test_words_that_are_read_but_not_predicted_count_as_unknown(models):
 
 @pytest.mark.parametrize("name", ["elman", "gru", "lstm"])
 def test_the_equations_in_each_file_are_what_runs(folders, name):
-    layer = in_pytorch(folders[name]).layers[0]
+    layer = torch_network(folders[name]).layers[0]
     w, u, b, c = layer.parameters()
     xs, h, cell = torch.randn(6, layer.input_size), *torch.zeros(2, layer.hidden_size)
     for x in xs:

@@ -10,8 +10,12 @@ import torch
 import transformers
 
 from desktop_lm.analysis.generation import begin, generate
+from desktop_lm.analysis.inside.attention import attend
+from desktop_lm.analysis.inside.head_search import by_pattern
+from desktop_lm.analysis.inside.steps import unread
 from desktop_lm.analysis.sampling import Sampling
 from desktop_lm.analysis.scoring import score
+from desktop_lm.jobs import Job
 from desktop_lm.library import shelf
 from desktop_lm.training.add import add
 from tests.support import TEXT, reference_surprisal
@@ -90,3 +94,32 @@ def test_the_edges_of_gpt2s_window(pair):
         np.testing.assert_allclose(
             reading.scores["surprisal"][:first], single_pass[:first], atol=0.002
         )
+
+
+def test_attention_is_that_of_transformers(pair):
+    hub_id, model, network, _ = pair
+    reading = unread(model, TEXT[:400])
+    attended = attend(reading, range(len(reading.layout.ids)), None, Job())
+    ids = torch.tensor([[model.tokeniser.start, *reading.layout.ids[:-1].tolist()]])
+    network.set_attn_implementation("eager")
+    with torch.no_grad(), pytest.MonkeyPatch.context() as patch:
+        if hub_id == PYTHIA:  # its scores are so large that transformers' float32 is 0.02 out
+            patch.setattr(torch.nn.functional, "softmax", lambda x, dim, dtype: x.softmax(dim))
+            network.double()
+        theirs = torch.cat(network(ids, output_attentions=True).attentions)
+    network.float().set_attn_implementation("sdpa")
+    ours = [
+        [attended.matrix(layer, head) for head in range(len(theirs[0]))]
+        for layer in range(len(theirs))
+    ]
+    np.testing.assert_allclose(ours, theirs, atol=1e-4)
+    if hub_id == GPT2:
+        found = {
+            name: by_pattern(model, name, Job()).columns() for name in ("previous", "induction")
+        }
+        best = {
+            name: list(zip(each["layer"], each["head"], strict=True))
+            for name, each in found.items()
+        }
+        assert best["previous"][0] == (4, 11)
+        assert set(best["induction"][:5]) == {(5, 1), (5, 5), (6, 9), (7, 2), (7, 10)}

@@ -4,16 +4,18 @@ Attention to a word is the sum over its pieces, and from a word the mean (Clark 
 that each row still adds up to 1.
 """
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from desktop_lm.analysis.inside.steps import Steps, grouped, inputs_for
+from desktop_lm.analysis.inside.steps import Steps, grouped, inputs_for, unread
 from desktop_lm.analysis.inside.traces import chosen
 from desktop_lm.analysis.layout import first_visible
 from desktop_lm.analysis.reading import Level, Reading
 from desktop_lm.arrays import Floats, Ints
+from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 from desktop_lm.runtime.distributions import in_threads
 from desktop_lm.runtime.inside.abilities import Attention, HasAttention, inside
@@ -21,7 +23,7 @@ from desktop_lm.text.tables import Columns
 
 LONGEST = 1024
 """Tokens that are shown at once."""
-_THUMBNAIL = 24  # cells a side
+_THUMBNAIL = 18  # cells a side
 _ROWS = 64  # tokens whose weights, for all the heads of a layer, stay in the processor's cache
 
 
@@ -59,10 +61,10 @@ class Attended:
         later = np.linspace(1, len(self.steps), _THUMBNAIL - 1, endpoint=False).astype(int)
         return np.unique([0, *later[later < len(self.steps)]])
 
-    def at_level(self, level: Level) -> "Attended":
-        return replace(
-            self, steps=grouped(self.steps.reading, self.steps.steps, level, afresh=True)
-        )
+    def sharpest(self, thumbnails: Floats) -> tuple[int, int]:
+        """A head worth a first look: it attends firmly, and neither to the start nor to itself."""
+        firmness = np.tril(thumbnails, -1)[..., 1:].max(axis=3, initial=0).sum(axis=2)
+        return divmod(int(firmness.argmax()), int(firmness.shape[1]))
 
     def columns(self, layer: int, head: int, first: int = 0) -> Columns:
         """The rows from group `first` on. A word's position is that of its first token."""
@@ -114,6 +116,41 @@ def attend(reading: Reading, steps: range, level: Level | None, job: Job) -> Att
     ids = np.append(model.tokeniser.start, reading.layout.ids[steps.start : steps.stop - 1])
     (attention,) = heads.attention([ids], job)
     return Attended(grouped(reading, steps, level, afresh=True), attention)
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    """Two lines of a text, each read on its own."""
+
+    sides: list[Attended]
+    offsets: list[int]
+
+    def groups_at(self, offset: int) -> list[int]:
+        """The word at an offset, and the one as far from the end of the other line."""
+        own = int(offset >= self.offsets[1])
+        steps = self.sides[own].steps
+        from_end = len(steps) - steps.group_at(offset - self.offsets[own])
+        return [max(len(side.steps) - from_end, 0) for side in self.sides]
+
+    def words_at(self, offset: int) -> str:
+        groups = zip(self.sides, self.groups_at(offset), strict=True)
+        return " / ".join(dict.fromkeys(side.steps.label(group) for side, group in groups))
+
+
+def pair_at(reading: Reading, offset: int, level: Level, job: Job) -> Pair:
+    """Lines pair off from the top: the first with the second, the third with the fourth."""
+    lines = list(re.finditer(r"\S.*", reading.text))
+    if len(lines) < 2:
+        raise UserError("This needs two lines of text. Press Enter, and type a second sentence.")
+    number = max(sum(line.start() <= offset for line in lines) - 1, 0)
+    first = min(number - number % 2, len(lines) - 2)
+    sides = []
+    for line in lines[first : first + 2]:
+        own = unread(reading.model, line[0].rstrip())
+        if not 1 < len(own.layout.ids) <= min(own.model.window or LONGEST, LONGEST):
+            raise UserError(f"The line “{line[0][:30]}…” does not fit in the model's context.")
+        sides.append(attend(own, range(len(own.layout.ids)), level, job))
+    return Pair(sides, [line.start() for line in lines[first : first + 2]])
 
 
 def attention_columns(

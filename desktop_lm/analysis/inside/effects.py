@@ -1,7 +1,7 @@
 """What tampering with a network does: to its scores, its expectations and its writing."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -17,10 +17,11 @@ from desktop_lm.runtime.distributions import softmax
 from desktop_lm.runtime.model import LanguageModel
 from desktop_lm.text.tables import Columns
 
+TEMPERATURE = 0.8
 _EXPECTED = 7
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Effect:
     comparison: Comparison
     """Of the altered model, and then the model as it is."""
@@ -89,6 +90,6 @@ def effect_on_writing(effect: Effect, offset: int, seed: int, job: Job) -> Itera
         model, apart = reading.model, reading.layout.lines_apart
         start = generation.begin(model, reading.text[:offset], lines_apart=apart)
         length = 300 if model.tokeniser.split == "chars" else 40
-        sampling = replace(Sampling(temperature=0.8), seed=seed)
+        sampling = Sampling(TEMPERATURE, seed=seed)
         (draft,) = generation.generate(start, length, sampling, job.quietly())
         yield draft.text[len(start.text) :]

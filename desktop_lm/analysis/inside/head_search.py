@@ -5,7 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from desktop_lm.analysis.inside.attention import Attended
+from desktop_lm.analysis.inside.attention import Attended, pair_at
+from desktop_lm.analysis.reading import Level, Reading
 from desktop_lm.arrays import Floats
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
@@ -77,11 +78,14 @@ def by_pattern(model: LanguageModel, pattern: Pattern, job: Job) -> HeadRanking:
     return HeadRanking(about, np.mean(scores, axis=0))
 
 
-def across_pair(first: Attended, second: Attended, group: int) -> HeadRanking:
-    """How much of a word's attention goes elsewhere in the other sentence."""
+def across_pair(reading: Reading, offset: int, level: Level, job: Job) -> HeadRanking:
+    """How much of a word's attention goes elsewhere in the other line."""
+    pair = pair_at(reading, offset, level, job)
+    (first, second), (group, _) = pair.sides, pair.groups_at(offset)
     if len(first.steps) != len(second.steps):
-        raise UserError("The two lines must have the same number of words, to be set side by side.")
+        raise UserError(f"The two lines must have the same number of {level}, to be compared.")
     moved = np.abs(first.from_group(group) - second.from_group(group)).sum(axis=2) / 2
-    words = " / ".join(dict.fromkeys(each.steps.label(group) for each in (first, second)))
-    about = f"The share of the attention from “{words}” that moves between the two lines."
+    about = (
+        f"The share of the attention from “{pair.words_at(offset)}” that moves between the lines."
+    )
     return HeadRanking(about, moved, "moved")

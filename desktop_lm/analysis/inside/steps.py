@@ -40,6 +40,13 @@ def step_at(reading: Reading, offset: int, level: Level = "pieces") -> int:
     return int(alignment.end[unit_at(alignment, offset)])
 
 
+def steps_between(reading: Reading, start: int, end: int) -> range:
+    """Those that read the tokens between two offsets, and the step before them."""
+    first, last = np.searchsorted(reading.layout.spans[:, 0], [start, end]).tolist()
+    count = len(reading.layout.ids)
+    return range(max(min(first, count - 2), 0), min(last + 1, count))
+
+
 @dataclass(frozen=True, eq=False)
 class Steps:
     """A run of steps, in groups: each is a word or a piece, or else a token that is in neither."""

@@ -24,6 +24,10 @@ class Panel(QWidget):
     """The library then shows, and chooses, the model whose vectors are in view."""
     wants_text = Signal()
     """It has chosen a model for the user to read with."""
+    wants_room = Signal(float)
+    """With the share of the height that the text should have."""
+    restated = Signal()
+    """Its conventions have changed."""
 
     def __init__(self, workspace: Workspace, text_area: TextArea) -> None:
         super().__init__()
@@ -31,6 +35,19 @@ class Panel(QWidget):
         self.runner = Runner(self)
         """The panel's long work, whose progress the status bar shows."""
         self.runner.failed.connect(text_area.notice.problem)
+
+    def side(self) -> QWidget | None:
+        """A pane of its own, to stand in place of the selected word's details."""
+        return None
+
+    def conventions(self) -> list[str]:
+        return self.workspace.conventions() if self.shares_text else []
+
+    def enter(self) -> None:
+        """Its tab has been chosen."""
+
+    def leave(self) -> None:
+        """Another tab has."""
 
     def exports(self) -> list[Export]:
         """What can be saved just now, besides the text and its scores."""

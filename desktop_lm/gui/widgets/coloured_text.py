@@ -20,6 +20,8 @@ class Marks:
     values: Floats
     unknown: Bools
     measure: Measure
+    seamless: bool = False
+    """Drawn as one band, as suits single characters."""
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,11 @@ class ColouredText(Editor):
             area = box.area.adjusted(-box.room[0], 0, box.room[1], 0)
             if unknown:
                 paint_unknown(painter, area, colours)
+            elif fill is not None and self.marks.seamless:
+                left, right = (round(x) for x in (box.area.left(), box.area.right()))
+                painter.fillRect(
+                    QRectF(left, round(area.top()), right - left, round(area.height())), fill
+                )
             elif fill is not None:
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(fill)

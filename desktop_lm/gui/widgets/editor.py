@@ -66,18 +66,17 @@ class Editor(QPlainTextEdit):
 
     def __init__(self, pixels: int) -> None:
         super().__init__()
-        self.text, self.pitch = "", round(pixels * 1.85)
+        self.text, self.pitch = "", 0
         self._wide: Ints = np.empty(0, int)  # the offsets of characters that Qt counts twice
         self._codes = code_points("")
         self._to_insert = ""
         self._inserter = QTimer(self)
         self._inserter.timeout.connect(self._insert_slice)
         document = QTextDocument(self)
-        document.setDocumentLayout(_SpacedLayout(document, self.pitch))
+        self._layout = _SpacedLayout(document, self.pitch)
+        document.setDocumentLayout(self._layout)
         self.setDocument(document)
-        font = reading_font(pixels)
-        font.setWordSpacing(pixels / 6)
-        self.setFont(font)
+        self.set_size(pixels)
         self.setTabChangesFocus(True)
         self.setAcceptDrops(False)  # files dropped anywhere go to the window
         self.textChanged.connect(self._note_change)
@@ -85,6 +84,12 @@ class Editor(QPlainTextEdit):
     @property
     def is_loading(self) -> bool:
         return self._inserter.isActive()
+
+    def set_size(self, pixels: int) -> None:
+        self.pitch = self._layout.pitch = round(pixels * 1.85)
+        font = reading_font(pixels)
+        font.setWordSpacing(pixels / 6)
+        self.setFont(font)
 
     def positions(self, offsets: Ints) -> Ints:
         positions: Ints = offsets + np.searchsorted(self._wide, offsets)

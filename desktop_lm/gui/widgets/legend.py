@@ -18,9 +18,11 @@ class Legend(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.describe(MEASURES["surprisal"], "bits", unknown=False)
 
-    def describe(self, measure: Measure, unit: Unit, *, unknown: bool) -> None:
-        self._measure, self._ends, self._unknown = measure, measure.legend(unit), unknown
-        self.setToolTip(tooltip(measure.meaning))
+    def describe(
+        self, measure: Measure | None, unit: Unit = "bits", *, unknown: bool = False
+    ) -> None:
+        self._measure, self._unit, self._unknown = measure, unit, unknown
+        self.setToolTip(tooltip(measure.meaning if measure else ""))
         self.update()
 
     def paintEvent(self, _event: QPaintEvent) -> None:
@@ -28,7 +30,15 @@ class Legend(QWidget):
             self.draw(painter, QRectF(self.rect()), theme.current())
 
     def draw(self, painter: QPainter, area: QRectF, colours: theme.Theme) -> None:
-        draw_scale(painter, area, self._measure.scale, self._ends, colours, unknown=self._unknown)
+        if measure := self._measure:
+            draw_scale(
+                painter,
+                area,
+                measure.scale,
+                measure.legend(self._unit),
+                colours,
+                unknown=self._unknown,
+            )
 
 
 def draw_scale(

@@ -25,10 +25,11 @@ class Colouring:
     groups: Ints | None = None
     """For each row of the space, its group, or -1 for none. None colours by frequency."""
     names: Sequence[str] = ()
+    singles_out: bool = True
 
     def singled_out(self, word_map: WordMap) -> list[int]:
         """The points in a group, if they are so few that they would be lost among the rest."""
-        if self.groups is None:
+        if self.groups is None or not self.singles_out:
             return []
         members = np.flatnonzero(self.groups[word_map.rows] >= 0)
         return list(map(int, members)) if len(members) <= _MOST_MARKED else []
@@ -118,16 +119,22 @@ class Drawing:
         if word_map and hovered is not None:
             place, row = scene.pixel(word_map.points[:, hovered]), word_map.rows[hovered]
             text = self._text(hovered)[0] + (f"  ·  rank {row + 1:,}" if row >= 0 else "")
-            width = self._metrics.horizontalAdvance(text) + 14
-            box = QRectF(
-                min(place.x() + 8, scene.size[0] - width), max(place.y() - 30, 0), width, 22
+            text = word_map.notes[hovered] if word_map.notes else text
+            flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+            box = self._metrics.boundingRect(QRectF(0, 0, 340, 0), flags, text).adjusted(
+                0, 0, 14, 8
+            )
+            above = place.y() - 8 - box.height()
+            box.moveTo(
+                min(place.x() + 8, scene.size[0] - box.width()),
+                above if above > 0 else place.y() + 8,
             )
             painter.drawEllipse(place, 5, 5)
             painter.setBrush(QColor(colours.surface))
             painter.drawRoundedRect(box, 5, 5)
             painter.setPen(QColor(colours.text))
             painter.setFont(theme.small_font())
-            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+            painter.drawText(box.adjusted(6, 0, -6, 0), flags, text)
 
     def _text(self, index: int) -> tuple[str, float]:
         if index not in self._texts:

@@ -48,7 +48,7 @@ class ProgressBar(QWidget):
 
     def __init__(self, *runners: Runner, stacked: bool = False) -> None:
         super().__init__()
-        self._runners, self._since = runners, 0.0
+        self._runners, self._since = list[Runner](), 0.0
         self._message, self._bar = ElidedLabel("muted"), QProgressBar(textVisible=False)
         self.cancel_button = button("Cancel", self._cancel, "quiet")
         if stacked:
@@ -60,9 +60,13 @@ class ProgressBar(QWidget):
             self.setFixedWidth(400)
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._refresh)
+        self.watch(*runners)
+        self.hide()
+
+    def watch(self, *runners: Runner) -> None:
+        self._runners += runners
         for runner in runners:
             runner.busy_changed.connect(self._restart)
-        self.hide()
 
     def _busy(self) -> Runner | None:
         return next((runner for runner in self._runners if runner.is_busy), None)

@@ -11,7 +11,7 @@ from desktop_lm.jobs import Job
 from desktop_lm.runtime.graphs import outputs_of
 from desktop_lm.runtime.inside.abilities import Inputs, Sweep
 from desktop_lm.runtime.inside.cells import CELLS
-from desktop_lm.runtime.inside.rewiring import Rewiring
+from desktop_lm.runtime.inside.rewiring import MappedWeights, Rewiring
 from desktop_lm.runtime.model import LanguageModel
 from desktop_lm.runtime.stateful_settings import RecurrentSettings
 
@@ -33,6 +33,7 @@ class RecurrentInside:
             self._cell.gates,
         )
         self.bounded, self._blocks = self.memory != "cell", len(self.gates) or 1
+        self._weights = MappedWeights(model.folder)
         self._tapped = lru_cache(maxsize=2)(self._tap)
 
     def sweep(self, inputs: Inputs, layers: range, signals: Sequence[str], job: Job) -> Sweep:
@@ -53,7 +54,7 @@ class RecurrentInside:
 
     def clamped(self, layer: int, unit: int, value: float) -> LanguageModel:
         """It starts at the value, and its gates are jammed so that it keeps it."""
-        graph, rows = Rewiring(self._model.folder), self._blocks * self.units
+        graph, rows = Rewiring(self._weights), self._blocks * self.units
         pins = {block * self.units + unit: pin for block, pin in self._cell.pins(value).items()}
         for name in _WEIGHTS:
             graph.hold(
@@ -67,7 +68,7 @@ class RecurrentInside:
 
     def _tap(self, layers: range, with_gates: bool) -> Any:
         """The last state; and by layer, the hidden states, W x + b and U h + c."""
-        graph, taps = Rewiring(self._model.folder), ["after"]
+        graph, taps = Rewiring(self._weights), ["after"]
         for layer, node in list(enumerate(graph.nodes(self._cell.operator)))[
             layers.start : layers.stop
         ]:

@@ -12,13 +12,26 @@ import numpy as np
 import onnx
 
 from desktop_lm.arrays import Floats
-from desktop_lm.runtime.graphs import open_graph
+from desktop_lm.runtime.graphs import in_place, open_copy
+from desktop_lm.runtime.weights import stored_tensors
+
+
+class MappedWeights:
+    """One view of a model's weights for all its copies. Each would otherwise map its own."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.values = {
+            f"network.{name}": in_place(stored.mapped())
+            for name, stored in stored_tensors(folder).items()
+            if not stored.half  # those are widened, and so copied, anyway
+        }
 
 
 class Rewiring:
-    def __init__(self, folder: Path) -> None:
-        self._path = folder / "body.onnx"
-        self._model = onnx.load(self._path, load_external_data=False)
+    def __init__(self, weights: MappedWeights) -> None:
+        self._weights = weights
+        self._model = onnx.load(weights.folder / "body.onnx", load_external_data=False)
         self._graph = self._model.graph
         self._readers: dict[str, onnx.NodeProto] = {
             name: node for node in self._graph.node for name in node.input
@@ -82,4 +95,8 @@ class Rewiring:
 
     def open(self, *, repack: bool = False) -> Any:
         """Repacked weights run faster, but a large model's take too much time and memory."""
-        return open_graph(self._path, self._model.SerializeToString(), repack=repack)
+        used = {each.name for each in self._graph.initializer}
+        weights = {name: value for name, value in self._weights.values.items() if name in used}
+        return open_copy(
+            self._model.SerializeToString(), self._weights.folder, weights, repack=repack
+        )

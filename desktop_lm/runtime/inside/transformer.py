@@ -10,7 +10,7 @@ from desktop_lm.arrays import Floats, Ints
 from desktop_lm.jobs import Job
 from desktop_lm.runtime.graphs import outputs_of
 from desktop_lm.runtime.inside.abilities import Attention, Inputs, Sweep
-from desktop_lm.runtime.inside.rewiring import Rewiring
+from desktop_lm.runtime.inside.rewiring import MappedWeights, Rewiring
 from desktop_lm.runtime.model import LanguageModel
 from desktop_lm.runtime.prefix_tree import HIDDEN, packs
 
@@ -43,6 +43,7 @@ class TransformerInside:
     def __init__(self, model: "TransformerModel") -> None:
         self._model, settings = model, model.settings
         self.layers, self.heads, self.units = settings.layers, settings.heads, settings.inner_width
+        self._weights = MappedWeights(model.folder)
         self._tapped = lru_cache(maxsize=2)(self._tap)
 
     def attention(self, passages: Sequence[Ints], job: Job) -> Iterator[Attention]:
@@ -58,7 +59,9 @@ class TransformerInside:
             end = 0
             for ids, _ in pack:
                 own = slice(end, end := end + len(ids))
-                yield Attention([q[:, own] for q in queries], [k[:, own] for k in keys])
+                # Moving all the keys alike changes no weight, and spares huge ones from rounding.
+                near_zero = [k[:, own] - k[:, end - 1 : end] for k in keys]
+                yield Attention([q[:, own] for q in queries], near_zero)
 
     def sweep(self, inputs: Inputs, layers: range, signals: Sequence[str], job: Job) -> Sweep:
         for rows, values in self._sweep(inputs, _neurons, layers, job):
@@ -71,12 +74,12 @@ class TransformerInside:
         return self._model.head.logits(vectors)
 
     def clamped(self, layer: int, unit: int, value: float) -> LanguageModel:
-        graph = Rewiring(self._model.folder)
+        graph = Rewiring(self._weights)
         graph.hold(_neurons(graph, layer)[0], [self.units], {unit: value})
         return self._model.with_body(graph.open())
 
     def without(self, heads: Collection[tuple[int, int]]) -> LanguageModel:
-        graph, width = Rewiring(self._model.folder), self._model.settings.head_width
+        graph, width = Rewiring(self._weights), self._model.settings.head_width
         for layer in {layer for layer, _ in heads}:
             places = [head * width + i for at, head in heads if at == layer for i in range(width)]
             attended = graph.meeting(f"blocks.{layer}.attention.output.weight")
@@ -94,7 +97,7 @@ class TransformerInside:
             yield np.arange(done, done := done + len(wanted)), np.stack(taps, axis=1)
 
     def _tap(self, find: Finder, layers: range) -> Any:
-        graph = Rewiring(self._model.folder)
+        graph = Rewiring(self._weights)
         for kernel in graph.nodes(_KERNEL):
             kernel.input[3:5] = ["", ""]  # no cache
         graph.tap([value for layer in layers for value in find(graph, layer)])

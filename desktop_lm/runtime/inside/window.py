@@ -11,7 +11,7 @@ from desktop_lm.arrays import Floats, Ints
 from desktop_lm.jobs import Job
 from desktop_lm.runtime.graphs import outputs_of
 from desktop_lm.runtime.inside.abilities import Inputs, Sweep, Window, gathered
-from desktop_lm.runtime.inside.rewiring import Rewiring
+from desktop_lm.runtime.inside.rewiring import MappedWeights, Rewiring
 from desktop_lm.runtime.model import LanguageModel, with_start
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class FeedForwardInside(LogLinearInside):
 
     def __init__(self, model: "StatefulModel", units: int) -> None:
         super().__init__(model)
-        self.units = units
+        self.units, self._weights = units, MappedWeights(model.folder)
 
     def window(self, context: Ints) -> Window:
         seen = self._seen(context)
@@ -67,12 +67,12 @@ class FeedForwardInside(LogLinearInside):
             yield np.arange(done, done := done + len(places)), units[0, places, None, None]
 
     def clamped(self, layer: int, unit: int, value: float) -> LanguageModel:
-        graph = Rewiring(self._model.folder)
+        graph = Rewiring(self._weights)
         graph.hold(graph.meeting(_AFTER_UNITS), [self.units], {unit: value})
         return self._model.with_body(graph.open())
 
     @cached_property
     def _tapped(self) -> Any:
-        graph = Rewiring(self._model.folder)
+        graph = Rewiring(self._weights)
         graph.tap([graph.meeting(_AFTER_UNITS)])
         return graph.open()

@@ -1,14 +1,10 @@
 """Two views of the numbers themselves: the cosines among words, and one word's own vector."""
 
-from functools import partial
-
 import numpy as np
 from PySide6.QtWidgets import QPlainTextEdit
 
 from desktop_lm.analysis.vectors.queries import Answer
-from desktop_lm.gui import theme
 from desktop_lm.gui.exports import Export, FigureExport, TableExport
-from desktop_lm.gui.figures import Figure
 from desktop_lm.gui.panels.embeddings.study import Study
 from desktop_lm.gui.panels.embeddings.view import View
 from desktop_lm.gui.widgets.controls import column, label
@@ -22,7 +18,7 @@ _AROUND = 4  # rows of the matrix on either side of a word's
 class GridView(View):
     def __init__(self, study: Study) -> None:
         super().__init__(study)
-        self.heat_map, self.about = HeatMap(), label(wrap=True)
+        self.heat_map, self.about = HeatMap(self.tip), label(wrap=True)
         self.columns: Columns = {}
         self.box = column(self.about, self.heat_map, spacing=8)
         self.box.setStretch(1, 1)
@@ -30,10 +26,7 @@ class GridView(View):
 
     def exports(self) -> list[Export]:
         notes, columns = f"{self.model} · {self.about.text()}", self.columns
-        figure = Figure(
-            self.heat_map.drawn_size(), partial(self.heat_map.draw, colours=theme.LIGHT)
-        )
-        found: list[Export] = [FigureExport(self.title, lambda: figure, notes)]
+        found: list[Export] = [FigureExport(self.title, self.heat_map.figure, notes)]
         return (
             [*found, TableExport(self.title, lambda: [columns], notes)]
             if self.heat_map.grid
@@ -108,4 +101,5 @@ class VectorView(GridView):
             values, outlined = space.matrix[near.start : near.stop], word.row - near.start
             names = [f"{visible(space.words[row])}   {int(row == word.row)} ×" for row in near]
         limit = float(np.percentile(np.abs(values), 99)) or 1
-        self.heat_map.show_grid(Grid(values, names, (), limit, outlined))
+        self.heat_map.show_grid(Grid(values, names, (), limit))
+        self.heat_map.outline(outlined)

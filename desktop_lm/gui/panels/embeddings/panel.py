@@ -7,6 +7,7 @@ from PySide6.QtGui import QShowEvent
 
 from desktop_lm.gui.exports import Export
 from desktop_lm.gui.panels.panel import WholePanel
+from desktop_lm.library.spaces import tables_of
 
 if TYPE_CHECKING:
     from desktop_lm.gui.panels.embeddings.desk import Desk
@@ -28,6 +29,10 @@ class EmbeddingsPanel(WholePanel):
     def showEvent(self, _event: QShowEvent) -> None:
         self.desk.show()
         self._follow()
+
+    def conventions(self) -> list[str]:
+        name, has_vectors = self.workspace.embedded_in_use.name, tables_of(self.workspace.embedded)
+        return [f"{name} · cosines of the full vectors, in float32"] if has_vectors else []
 
     def exports(self) -> list[Export]:
         return self.desk.exports()

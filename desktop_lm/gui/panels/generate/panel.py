@@ -194,7 +194,7 @@ class GeneratePanel(Panel):
         self.write_button.setText("Stop" if writing else "Write")
         self.text_area.editor.setReadOnly(writing)
         self._looker.cancel()
-        self.workspace.hold(writing)
+        self.workspace.hold(self, writing)
 
     def _look_ahead(self) -> None:
         """Find what can follow the text, once for each new layout of it."""

@@ -1,0 +1,145 @@
+"""The chosen head among all the others, and the attention that the views draw."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QFrame, QScrollArea, QWidget
+
+from desktop_lm.analysis.inside.attention import Attended, attend, passage_around
+from desktop_lm.analysis.inside.steps import step_at
+from desktop_lm.analysis.reading import Reading
+from desktop_lm.arrays import Floats
+from desktop_lm.gui.examples import InsideExample
+from desktop_lm.gui.panels.inside.bench import Bench
+from desktop_lm.gui.panels.inside.heads.finder import HeadFinder
+from desktop_lm.gui.runner import Inquiry
+from desktop_lm.gui.widgets.controls import column, label, row, tooltip
+from desktop_lm.gui.widgets.head_grid import HeadGrid
+from desktop_lm.jobs import Job
+
+_TALLEST = 262
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    attended: Attended
+    labels: list[str]
+    thumbnails: Floats
+
+
+class HeadSide(QWidget):
+    changed = Signal()
+
+    def __init__(self, bench: Bench) -> None:
+        super().__init__()
+        self._bench, self.surveying = bench, Inquiry[Survey](self)
+        self.grid, self.name, self.finder = HeadGrid(), label(role="strong"), HeadFinder(bench)
+        self.hide_first = QCheckBox("Hide (start)")
+        self.hide_first.setChecked(True)
+        self.hide_first.setToolTip(
+            tooltip(
+                "Most heads rest on the start token when they have nothing to do. Hiding that "
+                "first "
+                "column stretches the colours over the rest; the numbers stay as they are."
+            )
+        )
+        self.grid.setToolTip(
+            tooltip(
+                "A row for each layer, and a column for each head. Each picture is scaled by "
+                "its own largest weight."
+            )
+        )
+        self._chosen: tuple[int, int] | None = None
+        self._previewed: tuple[int, int] | None = None
+        self._drawn: object = None
+        self._scroll = QScrollArea(widgetResizable=True)
+        self._scroll.setFrameShape(QFrame.Shape.NoFrame)
+        self._scroll.setWidget(self.grid)
+        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        layout = column(
+            row(self.name, None, self.hide_first),
+            self._scroll,
+            2,
+            label("Find a head", "heading"),
+            self.finder,
+        )
+        layout.setStretch(4, 1)
+        self.setLayout(layout)
+        for picked in (self.grid.picked, self.finder.picked):
+            picked.connect(self.choose)
+        self.grid.hovered.connect(self._preview)
+        self.hide_first.toggled.connect(self.changed)
+        bench.switched.connect(self._start_afresh)
+
+    @property
+    def chosen(self) -> tuple[int, int]:
+        return self._chosen or (0, 0)
+
+    @property
+    def shown(self) -> tuple[int, int]:
+        """The head under the pointer, or else the chosen one."""
+        return self._previewed or self.chosen
+
+    @property
+    def title(self) -> str:
+        return "layer {}, head {}".format(*self.shown)
+
+    def choose(self, layer: int, head: int) -> None:
+        self._chosen, self._previewed = (layer, head), None
+        self._scroll.ensureVisible(0, round(self.grid.centre_of(layer, head).y()))
+        self.changed.emit()
+
+    def set_up(self, example: InsideExample) -> None:
+        self._bench.workspace.set_options(level="words")
+        self.finder.set_up(example.find, example.target)
+        if example.place:
+            self.choose(*example.place)
+
+    def rest(self) -> None:
+        self.surveying.drop()
+        self.finder.rest()
+        self._drawn = None
+
+    def surveyed(self, reading: Reading) -> Survey | None:
+        """All the heads, on the passage that holds the selected word, once they are worked out."""
+        level = self._bench.workspace.options.level
+        steps, is_cut = passage_around(reading, step_at(reading, self._bench.offset, level))
+
+        def work(job: Job) -> Survey:
+            attended = replace(attend(reading, steps, level, job), is_cut=is_cut)
+            return Survey(attended, attended.steps.labels, attended.thumbnails())
+
+        if survey := self.surveying.ask((reading, steps, level), work):
+            if self._drawn != (wanted := (survey, self.hide_first.isChecked())):
+                self._drawn = wanted
+                self.grid.show_thumbnails(self.visible(survey.thumbnails))
+                self._scroll.setFixedHeight(min(self.grid.height(), _TALLEST))
+            self._chosen = self._chosen or survey.attended.sharpest(survey.thumbnails)
+            self.finder.refresh(survey.attended, survey.labels)
+        self.grid.chosen = self.chosen
+        self.grid.update()
+        self.name.setText(self.title.capitalize())
+        return survey
+
+    def visible(self, weights: Floats) -> Floats:
+        """NaN where a word cannot look, and in the first column if that is hidden."""
+        shown = np.where(np.tri(weights.shape[-1], dtype=bool), weights, np.float32(np.nan))
+        if self.hide_first.isChecked():
+            shown[..., 0] = np.nan
+        return shown
+
+    def limit(self, weights: Floats) -> float:
+        largest = np.ceil(np.nanmax(weights, initial=0.01) * 20) / 20
+        return min(float(largest), 1) if self.hide_first.isChecked() else 1
+
+    def _preview(self, layer: int, head: int) -> None:
+        if (previewed := (layer, head) if layer >= 0 else None) != self._previewed:
+            self._previewed = previewed
+            self.changed.emit()
+
+    def _start_afresh(self) -> None:
+        self._chosen = self._previewed = self._drawn = None
+        self.grid.crossed = set()
+        self.grid.show_thumbnails(None)

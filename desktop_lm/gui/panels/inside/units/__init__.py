@@ -1,0 +1,1 @@
+"""The views of units: recurrent cells and feed-forward neurons alike."""
