@@ -10,7 +10,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 from desktop_lm.gui import application, theme
-from desktop_lm.gui.examples import examples
+from desktop_lm.gui.examples import examples, inside_examples
 from desktop_lm.gui.runner import Runner
 from desktop_lm.gui.window import Window
 from desktop_lm.library import corpora, shelf
@@ -59,6 +59,16 @@ if __name__ == "__main__":
     window.embeddings.desk.study.ask("violin")
     settle(window)
     save(window, "embeddings")
+
+    window.show_panel(window.inside)
+    by_title = {example.title: example for example in inside_examples()}
+    for name, title in (
+        ("quotation-cell", "A quotation cell"),
+        ("line-cell", "A line-position cell"),
+        ("attention", "A pronoun and its antecedent"),
+    ):
+        window.inside.desk.show_example(by_title[title])
+        save(window, name)
 
     window.show_panel(window.train)
     desk = window.train.desk

@@ -45,7 +45,7 @@ class TransformerModel:
 
     @cached_property
     def inside(self) -> "TransformerInside":
-        from desktop_lm.runtime.inside.transformer import TransformerInside  # slow to load
+        from desktop_lm.runtime.inside.transformer import TransformerInside  # seldom needed
 
         return TransformerInside(self)
 

@@ -144,6 +144,12 @@ def test_generate_prints_the_text_and_a_seed_repeats_it(command):
         (["perplexity", AUSTEN, "table.csv"], "is a table"),
         (["export", AUSTEN, "a.doc"], ".dlm"),
         (["add", "text.txt"], "is not a model"),
+        (["inspect", AUSTEN, "a", "--attention"], "has no attention"),
+        (["inspect", "Austen LSTM", "a"], "Choose one of"),
+        (["inspect", "Austen LSTM", "--units"], "no text"),
+        (["inspect", "Austen LSTM", "a", "--units", "--layer=1"], "no layer 1"),
+        (["inspect", "Austen LSTM", "a", "--units", "--head=0"], "--head does not go"),
+        (["inspect", "Austen LSTM", "a", "--units", "--find=mood"], "cannot be found by"),
         (["dance"], "dance"),
     ],
 )
@@ -207,3 +213,22 @@ def test_vectors_are_trained_queried_tested_exported_and_added(command, write, t
     command("export", "a", tmp_path / "b.bin")
     command("add", tmp_path / "b.bin")
     assert command("vectors", "a", "keeper") == command("vectors", "b", "keeper")
+
+
+def test_inspect_gives_attention_units_and_searches(command, write):
+    rows = command("inspect", "Austen transformer", "She ran", "--attention")
+    assert len(rows) == 4 * 6 * (1 + 2 + 3)
+    assert list(rows[1].values())[:4] == ["0", "0", "1", "0"]
+    assert sum(numbers(rows, "weight")) == pytest.approx(4 * 6 * 3, abs=1e-3)
+    rows = command(
+        "inspect", "War and Peace LSTM", write("Oh"), "--units", "--layer=1", "--unit=33"
+    )
+    assert [row["token"] for row in rows] == ["(start)", "O", "h"]
+    before, now = ({name: float(row[name]) for name in list(row)[4:]} for row in rows[1:])
+    written = now["input_gate"] * now["candidate"]
+    assert now["cell"] == pytest.approx(now["forget_gate"] * before["cell"] + written, abs=1e-4)
+    assert command("inspect", "Austen transformer", "She was", "--lens")[-1]["after"] == "layer 3"
+    (best, *_) = command(
+        "inspect", "Austen LSTM", write(agreement(300)), "--units", "--find=/gull/"
+    )
+    assert abs(float(best["r_held_out"])) > 3 * float(best["r_shuffled"])

@@ -5,15 +5,29 @@ The copy reads the same weights file, and the graph that scores and writes is ne
 """
 
 from collections.abc import Mapping, Sequence
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnx
 
 from desktop_lm.arrays import Floats
 from desktop_lm.runtime.graphs import in_place, open_copy
 from desktop_lm.runtime.weights import stored_tensors
+
+
+def _load_messages() -> Any:
+    """Just ONNX's protobuf classes. The whole package would hold Python's lock for 0.4 s."""
+    package = find_spec("onnx")
+    spec = package and PathFinder.find_spec("onnx_ml_pb2", package.submodule_search_locations)
+    assert spec and spec.loader
+    spec.loader.exec_module(module := module_from_spec(spec))
+    return module
+
+
+onnx = _load_messages()
+Node = Any
 
 
 class MappedWeights:
@@ -31,19 +45,19 @@ class MappedWeights:
 class Rewiring:
     def __init__(self, weights: MappedWeights) -> None:
         self._weights = weights
-        self._model = onnx.load(weights.folder / "body.onnx", load_external_data=False)
+        self._model = onnx.ModelProto.FromString((weights.folder / "body.onnx").read_bytes())
         self._graph = self._model.graph
-        self._readers: dict[str, onnx.NodeProto] = {
+        self._readers: dict[str, Node] = {
             name: node for node in self._graph.node for name in node.input
         }
 
-    def reader(self, value: str) -> onnx.NodeProto:
+    def reader(self, value: str) -> Node:
         return self._readers[value]
 
     def weight(self, name: str) -> str:
         """Its value in float32."""
         reader = self._readers[f"network.{name}"]
-        return reader.output[0] if reader.op_type == "Cast" else f"network.{name}"
+        return str(reader.output[0]) if reader.op_type == "Cast" else f"network.{name}"
 
     def meeting(self, weight: str) -> str:
         """The value that a weight is applied to."""
@@ -52,12 +66,14 @@ class Rewiring:
             reader = self._readers[reader.output[0]]
         return str(reader.input[0])
 
-    def nodes(self, operator: str) -> list[onnx.NodeProto]:
+    def nodes(self, operator: str) -> list[Node]:
         return [node for node in self._graph.node if node.op_type == operator]
 
-    def compute(self, operator: str, *inputs: str, **attributes: Any) -> str:
+    def compute(self, operator: str, *inputs: str, **attributes: int) -> str:
         output = f"added_{len(self._graph.node)}"
-        self._graph.node.append(onnx.helper.make_node(operator, inputs, [output], **attributes))
+        node = self._graph.node.add(op_type=operator, input=inputs, output=[output])
+        for name, number in attributes.items():
+            node.attribute.add(name=name, i=number, type="INT")
         return output
 
     def linear(self, x: str, weights: str, bias: str) -> str:
@@ -68,8 +84,13 @@ class Rewiring:
         """Whatever reads `value` gets these numbers at these places of an array of `shape`."""
         filling: Floats = np.full(shape, np.nan, np.float32)
         filling[list(fixed)] = np.reshape(list(fixed.values()), (-1, *shape[1:]))
-        for name, array in (("where", ~np.isnan(filling)), ("filling", filling)):
-            self._graph.initializer.append(onnx.numpy_helper.from_array(array, f"{value}/{name}"))
+        for name, kind, array in (
+            ("where", onnx.TensorProto.BOOL, ~np.isnan(filling)),
+            ("filling", onnx.TensorProto.FLOAT, filling),
+        ):
+            self._graph.initializer.add(
+                name=f"{value}/{name}", data_type=kind, dims=shape, raw_data=array.tobytes()
+            )
         held = self.compute("Where", f"{value}/where", f"{value}/filling", value)
         for node in self._graph.node[:-1]:
             node.input[:] = [held if name == value else name for name in node.input]
@@ -89,9 +110,8 @@ class Rewiring:
             if not needed.intersection(graph.node[index].output):
                 del graph.node[index]
         del graph.output[:]
-        graph.output.extend(
-            onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None) for name in taps
-        )
+        for name in taps:
+            graph.output.add(name=name).type.tensor_type.elem_type = onnx.TensorProto.FLOAT
 
     def open(self, *, repack: bool = False) -> Any:
         """Repacked weights run faster, but a large model's take too much time and memory."""

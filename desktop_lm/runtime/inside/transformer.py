@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 Finder = Callable[[Rewiring, int], list[str]]
 """The values to give out for one layer."""
+_ROWS = 64  # handed on at a time
 _KERNEL = "GroupQueryAttention"
 
 
@@ -92,9 +93,10 @@ class TransformerInside:
             taps = self._run([ids for ids, _ in pack], find, layers, job)
             starts = np.cumsum([0, *(len(ids) for ids, _ in pack)])
             wanted = np.concatenate([at + own for at, (_, own) in zip(starts, pack, strict=False)])
-            if len(wanted) < starts[-1]:
-                taps = [each[wanted] for each in taps]
-            yield np.arange(done, done := done + len(wanted)), np.stack(taps, axis=1)
+            for rows in np.array_split(wanted, -(-len(wanted) // _ROWS)):
+                values = np.stack([each[rows] for each in taps], axis=1)
+                yield np.arange(done, done := done + len(rows)), values
+            del taps  # before the next are made
 
     def _tap(self, find: Finder, layers: range) -> Any:
         graph = Rewiring(self._weights)
