@@ -1,6 +1,7 @@
 """Names for the NumPy arrays that every layer passes around, and index arithmetic on them."""
 
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,3 +39,19 @@ def sum_ranges(values: Floats | Bools, starts: Ints, ends: Ints) -> Floats:
     padded[:-1] = values
     sums = np.add.reduceat(padded, np.column_stack([starts, ends]).ravel())[::2]
     return np.where(ends > starts, sums, np.nan)
+
+
+Item = TypeVar("Item")
+
+
+def batches(items: Iterable[Item], size: Callable[[Item], int], most: int) -> Iterator[list[Item]]:
+    """Each ends with the item that brings its size to `most`."""
+    batch: list[Item] = []
+    total = 0
+    for item in items:
+        batch.append(item)
+        if (total := total + size(item)) >= most:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch

@@ -62,6 +62,16 @@ class Job:
         step._stop = self._stop
         return step
 
+    def part(self, message: str, start: float, end: float, total: float) -> "Job":
+        """The same job, for a step that takes it from `start` to `end` of its total."""
+
+        def report(own: Progress) -> None:
+            self.progress(message, start + (end - start) * own.done / (own.total or 1), total)
+
+        step = Job(report)
+        step._stop = self._stop
+        return step
+
     def progress(self, message: str, done: float = 0, total: float = 0) -> None:
         self.check()
         if self._on_progress:

@@ -10,20 +10,21 @@ import numpy as np
 from desktop_lm.analysis import reports
 from desktop_lm.analysis.conventions import Unit
 from desktop_lm.analysis.reading import Level, Reading, Totals
-from desktop_lm.analysis.scoring import score
+from desktop_lm.analysis.scoring import score, score_apart
 from desktop_lm.errors import UserError
-from desktop_lm.jobs import Job, Progress
+from desktop_lm.jobs import Job
 from desktop_lm.runtime.model import LanguageModel
 from desktop_lm.text.books import Book, as_book, tidy
 from desktop_lm.text.compressed import plain_suffix, unpacked
 from desktop_lm.text.files import LARGEST_FILE, read_text
 from desktop_lm.text.formats import read_words
+from desktop_lm.text.grids import TABLES
 from desktop_lm.text.segments import line_starts
-from desktop_lm.text.sheets import TABLES
 from desktop_lm.text.tables import Columns
 from desktop_lm.text.tokens import UNWRAPPED, Split
 
 By = Literal["word", "token", "line"]
+_LARGEST_PART = 320_000  # characters
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,12 @@ def score_book(model: LanguageModel, book: Book, request: Request, job: Job) -> 
     by_line = request.by == "line"
     lines_apart = not request.running_text
     for at, reading in _readings(
-        model, book.text, job, lines_apart=lines_apart, details=not by_line
+        model,
+        book.text,
+        job,
+        lines_apart=lines_apart,
+        details=not by_line,
+        ends=request.by == "word" or request.with_end,
     ):
         if by_line:
             starts = line_starts(reading.text)
@@ -94,19 +100,30 @@ def score_book(model: LanguageModel, book: Book, request: Request, job: Job) -> 
 
 
 def _readings(
-    model: LanguageModel, text: str, job: Job, *, lines_apart: bool, details: bool
+    model: LanguageModel,
+    text: str,
+    job: Job,
+    *,
+    lines_apart: bool,
+    details: bool,
+    ends: bool = True,
 ) -> Iterator[tuple[int, Reading]]:
     """Readings of whole lines with their offsets; just one if context carries across lines."""
-    size = 8 * model.stride if lines_apart or model.scope == "sentences" else len(text)
+    size = (
+        80 * model.stride
+        if lines_apart
+        else 8 * model.stride
+        if model.scope == "sentences"
+        else len(text)
+    )
     start = 0
     while start < len(text):
-        end = text.find("\n", start + size) + 1 or len(text)
-
-        def report(part: Progress, start: int = start, end: int = end) -> None:
-            job.progress(part.message, start + (end - start) * part.done / part.total, len(text))
-
-        yield (
-            start,
-            score(model, text[start:end], Job(report), lines_apart=lines_apart, details=details),
-        )
+        end = text.find(
+            "\n", start + min(size, _LARGEST_PART) if lines_apart else start + size
+        ) + 1 or len(text)
+        part = job.part(f"Reading with {model.name}", start, end, len(text))
+        if lines_apart:
+            yield start, score_apart(model, text[start:end], part, details=details, ends=ends)
+        else:
+            yield start, score(model, text[start:end], part, details=details)
         start = end

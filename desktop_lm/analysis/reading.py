@@ -95,7 +95,11 @@ class Reading:
 
     def words_within(self, regions: Spans) -> Units:
         """The user's own segmentation wins: "left." is two words if a region starts at the stop."""
-        spans = np.concatenate([word_spans(self.text[start:end]) + start for start, end in regions])
+        words, edges = word_spans(self.text), np.unique(regions)
+        is_within = np.searchsorted(words[:, 0], edges) > np.searchsorted(
+            words[:, 1], edges, "right"
+        )
+        spans = np.sort(np.concatenate([words.ravel(), edges[is_within].repeat(2)])).reshape(-1, 2)
         return self._units(align_words(self.layout, self.model.tokeniser.boundaries, spans))
 
     def units(self, level: Level) -> Units:
@@ -169,6 +173,17 @@ class Reading:
         ids = self.layout.ids
         unknown: Bools = (ids == self.model.tokeniser.unknown) | (ids >= self.model.outputs)
         return unknown
+
+    def unknown_within(self, spans: Spans) -> Bools:
+        """Whether an unknown token begins in each."""
+        first, end = np.searchsorted(self._unknown_starts, spans).T
+        found: Bools = end > first
+        return found
+
+    @cached_property
+    def _unknown_starts(self) -> Ints:
+        """Only what it cannot read: a word that it just cannot predict is read well enough."""
+        return self.layout.spans[:, 0].compress(self.layout.ids == self.model.tokeniser.unknown)
 
     @cached_property
     def totals(self) -> Totals:

@@ -87,14 +87,28 @@ def text_columns(reading: Reading, spans: Spans, unit: Unit, *, with_end: bool) 
     }
 
 
-def region_columns(reading: Reading, spans: Spans, unit: Unit) -> Columns:
-    """A row for each region of one text: the sum of the words that begin in it."""
+def region_sums(reading: Reading, spans: Spans) -> dict[str, Floats]:
+    """For each region of a text, the sums over the words that begin in it; NaN with none."""
     words = reading.words_within(spans)
     first, end = np.searchsorted(words.spans[:, 0], spans).T
+    values = {
+        "surprisal": words.surprisal,
+        "raw": words.surprisal_raw,
+        "pieces": words.end - words.first,
+        "unknown": words.unknown,
+    }
+    sums = {name: sum_ranges(np.asarray(each, float), first, end) for name, each in values.items()}
+    return sums | {
+        "entropy": np.where(end > first, np.append(words.entropy, np.nan)[first], np.nan)
+    }
+
+
+def region_columns(reading: Reading, spans: Spans, unit: Unit) -> Columns:
+    sums = region_sums(reading, spans)
     return {
-        "surprisal": sum_ranges(words.surprisal, first, end) * PER_BIT[unit],
-        "surprisal_raw": sum_ranges(words.surprisal_raw, first, end) * PER_BIT[unit],
-        "unknown": whole_numbers(sum_ranges(words.unknown, first, end)),
+        "surprisal": sums["surprisal"] * PER_BIT[unit],
+        "surprisal_raw": sums["raw"] * PER_BIT[unit],
+        "unknown": whole_numbers(sums["unknown"]),
     }
 
 

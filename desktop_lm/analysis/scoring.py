@@ -12,6 +12,7 @@ from desktop_lm.jobs import Job
 from desktop_lm.runtime.model import LanguageModel, Scores, unscored
 
 _VIEW_LIMIT = 3_000  # tokens: more than fit on any screen
+_LARGEST_BATCH = 40_000
 
 
 def score(
@@ -33,6 +34,26 @@ def score(
     while scorer.left:
         scorer.advance(job, details=details)
     return scorer.reading()
+
+
+def score_apart(
+    model: LanguageModel, text: str, job: Job, *, details: bool = True, ends: bool = True
+) -> Reading:
+    """Many short texts, one a line, in large batches: what they begin with is scored just once.
+
+    Without `ends`, the token that ends each is not scored, nor therefore its last word corrected.
+    """
+    layout = lay_out(model, text, lines_apart=True)
+    count = len(layout.ids)
+    scores, needed = unscored(count), ends | (np.append(layout.depth[1:], 0) > 0)
+    size = min(32 * model.stride, _LARGEST_BATCH)
+    for first in range(0, count, size):
+        job.progress(f"Reading with {model.name}", first, count)
+        own = slice(first, min(first + size, count))
+        passages = passages_for(model, layout, own.start, own.stop)
+        passages.wanted[passages.wanted] = needed[own]
+        scores[own][needed[own]] = model.score(passages, job, details=details, remember=False)
+    return Reading(model, layout, scores)
 
 
 class Scorer:

@@ -18,21 +18,20 @@ from desktop_lm.text.tables import Columns
 
 
 def score_sheet(
-    model: LanguageModel, sheet: Sheet, request: Request, job: Job
+    model: LanguageModel, sheet: Sheet, texts: list[str], request: Request, job: Job
 ) -> Iterator[Columns]:
     """Each row is a text of its own or, as running text, the next region of one text."""
-    texts = sheet.texts
     if not any(map(str.strip, texts)):
         raise UserError(f"The column to score in {sheet.name} is empty.")
     if request.running_text:
         text, spans = join_regions(map(tidy, texts))
         reading = score(model, text, job, details=False)
-        yield _beside(sheet, range(len(texts)), region_columns(reading, spans, request.unit))
+        yield sheet.beside(range(len(texts)), region_columns(reading, spans, request.unit))
         return
     parts = score_book(model, as_lines(texts), replace(request, running_text=False), job)
     if request.by != "line":
         for part in parts:
-            yield _beside(sheet, (np.asarray(part.pop("line")) - 1).tolist(), part)
+            yield sheet.beside((np.asarray(part.pop("line")) - 1).tolist(), part)
         return
     added: dict[str, list[object]] = {}  # rows with no text stay, with blanks
     for part in parts:
@@ -42,19 +41,4 @@ def score_sheet(
             column = added.setdefault(name, [None] * len(texts))
             for line, value in zip(lines, np.asarray(values).tolist(), strict=True):
                 column[line - 1] = value
-    yield _beside(sheet, range(len(texts)), dict(added))
-
-
-def _beside(sheet: Sheet, rows: "range | list[int]", added: Columns) -> Columns:
-    """The user's columns, then ours. A heading already in use gets a number."""
-    own = [
-        (name, [sheet.rows[row][index] for row in rows])
-        for index, name in enumerate(sheet.headings)
-    ]
-    columns: Columns = {}
-    for name, cells in [*own, *added.items()]:
-        free, number = name, 1
-        while free in columns:
-            free = f"{name}_{(number := number + 1)}"
-        columns[free] = cells
-    return columns
+    yield sheet.beside(range(len(texts)), dict(added))

@@ -18,19 +18,21 @@ from desktop_lm.analysis.sheets import score_sheet
 from desktop_lm.analysis.vectors.neighbours import Method
 from desktop_lm.analysis.vectors.quality import COMMONEST, run_test
 from desktop_lm.analysis.vectors.queries import ask
-from desktop_lm.cli import inspecting, listings, training
+from desktop_lm.cli import experiments, inspecting, listings, training
 from desktop_lm.cli.terminal import Model, Output, check_output, deliver, notice, progress_bar
 from desktop_lm.errors import UserError, explain
 from desktop_lm.library import catalogue, shelf
 from desktop_lm.library.export import export_model
 from desktop_lm.library.spaces import Table, open_space
-from desktop_lm.text.sheets import TABLES, read_sheet
+from desktop_lm.text.grids import TABLES
+from desktop_lm.text.sheets import read_column
 from desktop_lm.training.add import add
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None)
 app.command()(training.train)
 app.command()(training.resume)
 app.command()(inspecting.inspect)
+app.command()(experiments.experiment)
 
 Embeddings = Annotated[Table, typer.Option(help="Which embeddings, of a network that has two.")]
 
@@ -105,7 +107,7 @@ def score(
     notes += " · end token counted" if end else ""
     with progress_bar() as job:
         if is_table:
-            deliver(score_sheet(opened, read_sheet(file, column), request, job), output, notes)
+            deliver(score_sheet(opened, *read_column(file, column), request, job), output, notes)
         else:
             deliver(score_file(opened, file, request, job), output, notes)
 

@@ -25,6 +25,8 @@ from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 from desktop_lm.library import corpora, shelf
 from desktop_lm.runtime.model import LanguageModel
+from desktop_lm.text.formats import READERS
+from desktop_lm.text.grids import TABLES
 from desktop_lm.text.labelled import read_labelled
 from desktop_lm.text.tables import Columns
 
@@ -56,17 +58,27 @@ def inspect(
     """Give a network's attention, units or layers, or find the heads and units that do a job."""
     if heads + units + layers != 1:
         raise UserError("Choose one of --attention, --units and --lens.")
-    listing = find is None
-    for name, is_given, fits in (
-        ("--find", not listing, not layers),
-        ("--layer", layer is not None, listing and not layers),
-        ("--head", head is not None, listing and heads),
-        ("--unit", unit is not None, listing and units),
-        ("--by word", by == "word", listing and heads),
+    mode = (
+        "--find"
+        if find is not None
+        else "--attention"
+        if heads
+        else "--units"
+        if units
+        else "--lens"
+    )
+    for name, is_given, modes in (
+        ("--lens", layers, ["--lens"]),
+        ("--layer", layer is not None, ["--attention", "--units"]),
+        ("--head", head is not None, ["--attention"]),
+        ("--unit", unit is not None, ["--units"]),
+        ("--by word", by == "word", ["--attention"]),
     ):
-        if is_given and not fits:
-            raise UserError(f"{name} does not go with the other options. See `inspect --help`.")
+        if is_given and mode not in modes:
+            raise UserError(f"{name} does not go with {mode}.")
     path = Path(text) if os.path.isfile(text) else None  # noqa: PTH113 (a text may be any length)
+    if not path and " " not in text and Path(text).suffix.lower() in (*READERS, *TABLES):
+        raise UserError(f"There is no file {text}.")
     check_output(output, path)
     opened = shelf.load(model)
     notes = f"{opened.name} · CPU, float32"

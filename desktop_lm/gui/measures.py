@@ -31,6 +31,7 @@ class Measure:
     """The legend's words; {} takes the upper limit."""
     in_bits: bool = True
     logarithmic: bool = False
+    holds_for_unknown: bool = False
 
     def colours(self, values: Floats, theme: Theme) -> list[QColor | None]:
         """None where there is no number."""
@@ -97,7 +98,15 @@ def own_measure(title: str, meaning: str, scale: str, limit: float) -> Measure:
     """For numbers that come from elsewhere than a reading."""
     low = -limit if scale == "diverging" else 0
     ends = f"{title}  {low:g}".replace("-", "−"), f"{limit:g}"
-    return Measure(title, meaning, lambda units: units.surprisal, scale, (low, limit), ends)
+    return Measure(
+        title,
+        meaning,
+        lambda units: units.surprisal,
+        scale,
+        (low, limit),
+        ends,
+        holds_for_unknown=True,
+    )
 
 
 def amount(bits: float, unit: Unit, decimals: int = 2) -> str:

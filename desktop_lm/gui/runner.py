@@ -117,12 +117,22 @@ class Inquiry(Runner, Generic[Result]):
         super().__init__(parent)
         self.answer: Result | None = None
         self._question: object = None
+        self._has_failed = False
+        self.failed.connect(lambda: setattr(self, "_has_failed", True))
         self.busy_changed.connect(self._finish, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def is_unanswered(self) -> bool:
+        return self._question is not None and self.answer is None
+
+    @property
+    def was_stopped(self) -> bool:
+        return self.is_unanswered and not self.is_busy and not self._has_failed
 
     def ask(self, question: object, work: Callable[[Job], Result]) -> Result | None:
         """The answer to this very question, if it has come."""
         if question != self._question:
-            self._question, self.answer = question, None
+            self._question, self.answer, self._has_failed = question, None, False
             self.asked.emit()
             self.start(work, self._keep)
         return self.answer

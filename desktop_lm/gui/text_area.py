@@ -106,7 +106,11 @@ class TextArea(QWidget):
         if not self._borrower:
             return
         self.editor.set_marks(marks)
-        self.legend.describe(marks.measure if marks else None, self._workspace.options.unit)
+        self.legend.describe(
+            marks.measure if marks else None,
+            self._workspace.options.unit,
+            unknown=bool(marks and marks.unknown.any()),
+        )
         spans, offset = marks.spans if marks else np.empty((0, 2)), self._workspace.offset
         index = int(np.searchsorted(spans[:, 0], offset, "right")) - 1
         self.editor.outline(index if index >= 0 and offset <= spans[index, 1] else None)

@@ -45,25 +45,43 @@ def softmax(logits: Floats) -> Floats:
 
 
 def summarise(
-    logits: Floats, targets: Ints, boundaries: Boundaries | None, *, details: bool = True
+    logits: Floats,
+    targets: Ints,
+    boundaries: Boundaries | None,
+    *,
+    details: bool = True,
+    rows: Ints | None = None,
 ) -> Scores:
-    """Score one target under each row of logits, which must be finite, and are overwritten."""
-    scores = unscored(len(targets))
+    """Score each target under its row of logits, which must be finite, and are overwritten.
+
+    `rows` must not fall. Without it, there is one target a row.
+    """
+    scores, rows = unscored(len(targets)), np.arange(len(targets)) if rows is None else rows
     size = max(_CACHED // logits.shape[1], 1)
-    blocks = [slice(first, first + size) for first in range(0, len(targets), size)]
+    firsts = range(0, len(logits), size)
 
     def work(share: int) -> None:
         spare = np.empty_like(logits[:size])
-        for rows in blocks[share::_THREADS]:
-            _fill(scores[rows], logits[rows], targets[rows], boundaries, details, spare)
+        for first in firsts[share::_THREADS]:
+            own = slice(*np.searchsorted(rows, [first, first + size]))
+            _fill(
+                scores[own],
+                logits[first : first + size],
+                rows[own] - first,
+                targets[own],
+                boundaries,
+                details,
+                spare,
+            )
 
-    in_threads(work, range(min(_THREADS, len(blocks))))
+    in_threads(work, range(min(_THREADS, len(firsts))))
     return scores
 
 
 def _fill(
     scores: Scores,
     z: Floats,
+    rows: Ints,
     targets: Ints,
     boundaries: Boundaries | None,
     details: bool,
@@ -71,13 +89,16 @@ def _fill(
 ) -> None:
     """With Z the sum of exp(z), surprisal is ln Z - z[target], entropy ln Z - sum(z exp(z)) / Z."""
     z -= z.max(axis=1, keepdims=True)
-    chosen = z[np.arange(len(z)), targets]
+    chosen = z[rows, targets]
     weights = np.exp(z, out=spare[: len(z)])
     total = weights.sum(axis=1)
-    scores["surprisal"] = (np.log(total) - chosen) * BITS_PER_NAT
+    scores["surprisal"] = (np.log(total)[rows] - chosen) * BITS_PER_NAT
     if details:
-        scores["entropy"] = (np.log(total) - np.vecdot(weights, z) / total) * BITS_PER_NAT
-        scores["rank"] = [1 + np.count_nonzero(likelier) for likelier in z > chosen[:, None]]
+        scores["entropy"] = ((np.log(total) - np.vecdot(weights, z) / total) * BITS_PER_NAT)[rows]
+        scores["rank"] = [
+            1 + np.count_nonzero(z[row] > own) for row, own in zip(rows, chosen, strict=True)
+        ]
     if boundaries:
-        classes = zip(weights, boundaries.class_of[targets], strict=True)
-        scores["boundary"] = [row @ boundaries.matrix[own] for row, own in classes] / total
+        classes = list(zip(rows.tolist(), boundaries.class_of[targets].tolist(), strict=True))
+        masses = {(row, own): weights[row] @ boundaries.matrix[own] for row, own in set(classes)}
+        scores["boundary"] = [masses[each] for each in classes] / total[rows]

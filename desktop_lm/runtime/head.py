@@ -1,5 +1,6 @@
 """A network's output layer: from hidden states to logits, and to scores."""
 
+import math
 import threading
 from pathlib import Path
 
@@ -30,18 +31,34 @@ class Head:
         with self._lock:
             return self._run(hidden, Job()).copy()
 
-    def score(self, states: list[Floats], targets: Ints, job: Job, *, details: bool) -> Scores:
-        """`states`, joined, have a row for each target."""
+    def score(
+        self,
+        states: list[Floats],
+        targets: Ints,
+        job: Job,
+        *,
+        details: bool,
+        rows: Ints | None = None,
+    ) -> Scores:
+        """`states`, joined, have a row for each target; or several targets share `rows` of them."""
+        scores = unscored(len(targets))
         if not states:
-            return unscored(0)
+            return scores
         hidden, boundaries = np.concatenate(states), self._tokeniser.boundaries
         targets = np.where(targets < self._outputs, targets, self._tokeniser.unknown or 0)
-        scores = []
-        for rows in np.array_split(np.arange(len(targets)), -(-len(targets) // self._rows)):
+        rows = np.arange(len(targets)) if rows is None else rows
+        order, size = (
+            np.argsort(rows, kind="stable"),
+            math.ceil(len(hidden) / math.ceil(len(hidden) / self._rows)),
+        )
+        for first in range(0, len(hidden), size):
+            own = order[slice(*np.searchsorted(rows, [first, first + size], sorter=order))]
             with self._lock:
-                logits = self._run(hidden[rows], job)
-                scores.append(summarise(logits, targets[rows], boundaries, details=details))
-        return np.concatenate(scores)
+                logits = self._run(hidden[first : first + size], job)
+                scores[own] = summarise(
+                    logits, targets[own], boundaries, details=details, rows=rows[own] - first
+                )
+        return scores
 
     def _run(self, hidden: Floats, job: Job) -> Floats:
         """Valid until the next call: one buffer serves them all, and so stays small and warm."""

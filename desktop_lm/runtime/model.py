@@ -50,7 +50,8 @@ class Passages:
         for ids, wanted in zip(np.split(self.ids, cuts), np.split(self.wanted, cuts), strict=True):
             if wanted.any():
                 read = with_start(ids[:-1], start)
-                yield read, np.flatnonzero(wanted) + len(read) - len(ids)
+                places = np.flatnonzero(wanted) + len(read) - len(ids)
+                yield read[: places[-1] + 1], places
 
 
 def with_start(ids: Ints, start: int) -> Ints:

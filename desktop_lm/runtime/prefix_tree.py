@@ -6,12 +6,12 @@ sentences packed into one run, several samples, and the beams of a search.
 """
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from desktop_lm.arrays import Floats, Ints
+from desktop_lm.arrays import Floats
 from desktop_lm.jobs import Job
 from desktop_lm.runtime.graphs import in_place, run
 from desktop_lm.runtime.transformer_settings import TransformerSettings
@@ -21,22 +21,8 @@ CHUNK = 512
 """Tokens a run: fewer would leave threads waiting, and more would waste attention."""
 _ROOT = -1
 HIDDEN = np.float32(-1e30)  # added to an attention score, it leaves a weight of exactly 0
-_PACK = 256
+PACK = 256
 """Short passages run together up to this many tokens; each attends to all, masked or not."""
-
-
-def packs(inputs: Iterable[tuple[Ints, Ints]]) -> Iterator[list[tuple[Ints, Ints]]]:
-    """Groups of (input tokens, the places whose output is wanted)."""
-    pack: list[tuple[Ints, Ints]] = []
-    size = 0
-    for ids, places in inputs:
-        if pack and size + len(ids) > _PACK:
-            yield pack
-            pack, size = [], 0
-        pack.append((ids, places))
-        size += len(ids)
-    if pack:
-        yield pack
 
 
 class PrefixTree:

@@ -2,18 +2,20 @@
 
 import copy
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
 
 from desktop_lm.arrays import Floats, Ints
 from desktop_lm.jobs import Job
 from desktop_lm.runtime.graphs import open_graph
 from desktop_lm.runtime.head import Head
 from desktop_lm.runtime.model import Passages, Scope, Scores, with_start
-from desktop_lm.runtime.prefix_tree import CHUNK, PrefixTree, packs
+from desktop_lm.runtime.prefix_tree import CHUNK, PACK, PrefixTree
 from desktop_lm.runtime.transformer_settings import TransformerSettings
 from desktop_lm.runtime.weights import stored_tensors
 from desktop_lm.text.tokens import Tokeniser
@@ -65,10 +67,38 @@ class TransformerModel:
         self, passages: Passages, job: Job, *, details: bool = True, remember: bool = True
     ) -> Scores:
         tree = self._tree if remember else PrefixTree(self.body, self.embeddings, self.settings)
-        states = []
-        for pack in packs(passages.inputs(self.tokeniser.start)):
+        inputs = [(ids.tolist(), places) for ids, places in passages.inputs(self.tokeniser.start)]
+        states, done = [], 0
+        rows: list[Ints] = [np.empty(0, int)] * len(inputs)
+        for pack in _sharing([ids for ids, _ in inputs]):
             with self._lock:
-                paths = tree.paths([ids.tolist() for ids, _ in pack], job)
-                slots = [path[at] for path, (_, ats) in zip(paths, pack, strict=True) for at in ats]
-                states.append(tree.hidden[slots])
-        return self.head.score(states, passages.ids[passages.wanted], job, details=details)
+                paths = tree.paths([inputs[each][0] for each in pack], job)
+                slots = [
+                    np.array(path)[inputs[each][1]] for each, path in zip(pack, paths, strict=True)
+                ]
+                distinct = np.unique(np.concatenate(slots))
+                states.append(tree.hidden[distinct])
+            for each, own in zip(pack, slots, strict=True):
+                rows[each] = done + np.searchsorted(distinct, own)
+            done += len(distinct)
+        targets, owners = passages.ids[passages.wanted], np.concatenate([np.empty(0, int), *rows])
+        return self.head.score(states, targets, job, details=details, rows=owners)
+
+
+def _sharing(sequences: list[list[int]]) -> Iterator[list[int]]:
+    """Packs of sequences, by number. Sorted, each shares all that it can with the one before."""
+    pack: list[int] = []
+    nodes, last = 0, list[int]()
+    for number in sorted(range(len(sequences)), key=sequences.__getitem__):
+        own = sequences[number]
+        shared = next(
+            (i for i, (a, b) in enumerate(zip(own, last, strict=False)) if a != b),
+            min(len(own), len(last)),
+        )
+        if pack and nodes + len(own) - shared > PACK:
+            yield pack
+            pack, nodes = [], 0
+        pack.append(number)
+        nodes, last = nodes + len(own) - shared, own
+    if pack:
+        yield pack

@@ -9,7 +9,8 @@ from desktop_lm.jobs import Job
 from desktop_lm.text.books import without_boilerplate
 from desktop_lm.text.compressed import plain_suffix, unpacked
 from desktop_lm.text.formats import READERS, UNREADABLE, read_words
-from desktop_lm.text.sheets import TABLES, read_sheet
+from desktop_lm.text.grids import TABLES
+from desktop_lm.text.sheets import read_column
 
 _DEEPEST = 2  # archives within archives
 _CLUTTER = (".", "~$", "__MACOSX")
@@ -35,7 +36,7 @@ def documents(path: Path, column: str | None, job: Job, depth: int = 0) -> Itera
                 else:
                     yield from documents(file, column, job, depth + 1)
         elif plain.suffix.lower() in TABLES:
-            cells = read_sheet(plain, column).texts
+            cells = read_column(plain, column)[1]
             yield Document(path.name, "\n".join(filter(None, map(str.strip, cells))))
         else:
             yield Document(path.name, without_boilerplate(read_words(plain))[0])

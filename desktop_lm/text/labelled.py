@@ -8,12 +8,11 @@ from desktop_lm.text import conllu
 from desktop_lm.text.books import tidy
 from desktop_lm.text.conllu import Sentence, Word
 from desktop_lm.text.files import read_text
-from desktop_lm.text.sheets import TABLES, rows_of
+from desktop_lm.text.grids import TABLES, TOP, read_grids
 
 LARGEST = 100_000_000  # bytes
 TREEBANKS = (".conllu", ".conll")
 _HEADINGS = ("label", "sentiment", "class", "category", "polarity", "rating", "score")
-_TOP = 30  # rows among which a title and the headings may stand
 
 
 def read_labelled(path: Path) -> list[Sentence]:
@@ -30,10 +29,10 @@ def read_labelled(path: Path) -> list[Sentence]:
 def _rows(path: Path) -> list[tuple[int, list[str]]]:
     """Those that are not empty, with their numbers. Without tabs, a line opens with its label."""
     if path.suffix.lower() in TABLES:
-        rows = rows_of(path, ("sentence", "text", *_HEADINGS))
+        rows = max(read_grids(path, ("sentence", "text", *_HEADINGS)).values(), key=len, default=[])
     else:
         lines = read_text(path, LARGEST).split("\n")
-        has_tabs = any("\t" in line.strip() for line in lines[:_TOP])
+        has_tabs = any("\t" in line.strip() for line in lines[:TOP])
         rows = [line.split("\t") if has_tabs else line.split(maxsplit=1) for line in lines]
     stripped = ([cell.strip() for cell in row] for row in rows)
     return [(number, row) for number, row in enumerate(stripped, 1) if any(row)]
@@ -48,7 +47,7 @@ def _labelled_rows(name: str, rows: list[tuple[int, list[str]]]) -> list[Sentenc
     headed = [
         (cells, top + 1)
         for cells in others
-        for top, cell in enumerate(cells[:_TOP])
+        for top, cell in enumerate(cells[:TOP])
         if cell in _HEADINGS and cells.count(cell) == 1
     ]
     repeating = [(cells, 0) for cells in others if 1 < len(set(cells) - {""}) <= len(cells) / 2]
@@ -59,7 +58,7 @@ def _labelled_rows(name: str, rows: list[tuple[int, list[str]]]) -> list[Sentenc
         )
     labels, top = (headed or repeating)[0]
     counts = Counter(labels)
-    while not headed and top < _TOP and (not labels[top] or counts[labels[top]] == 1):
+    while not headed and top < TOP and (not labels[top] or counts[labels[top]] == 1):
         top += 1  # a title, or headings of the user's own
     found = []
     for (number, _), text, label in list(zip(rows, texts, labels, strict=True))[top:]:

@@ -1,20 +1,22 @@
-"""Reading a user's table from CSV, TSV or a workbook. Every cell stays text."""
+"""A user's table: its headings and rows, without titles or empty rows and columns."""
 
-import csv
-import io
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Collection, Sequence
 from pathlib import Path
+from statistics import median
 
+import msgspec
+import numpy as np
+
+from desktop_lm.arrays import Floats
 from desktop_lm.errors import UserError
-from desktop_lm.text.files import read_text
+from desktop_lm.text.grids import TOP, Grid, filled, heading_key, read_grids
+from desktop_lm.text.segments import ends_sentence
+from desktop_lm.text.tables import Columns, free_heading
 
-WORKBOOKS = (".xlsx", ".xls", ".ods")
-TABLES = (".csv", ".tsv", *WORKBOOKS)
-LARGEST_TABLE = 200_000_000  # bytes
 _TEXT_HEADINGS = ("sentence", "text", "stimulus", "word")
-_SEPARATORS = "\t;,|"  # a single column gets the first, and so keeps its commas
-_TOP = 30  # rows in which to look for the headings
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
+_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
 class UnclearColumn(UserError):
@@ -23,108 +25,101 @@ class UnclearColumn(UserError):
     headings: list[str]
 
 
-@dataclass(frozen=True)
-class Sheet:
+class Sheet(msgspec.Struct, frozen=True):
     name: str
     headings: list[str]
     rows: list[list[str]]
-    texts: list[str]
-    """The column to score."""
+    numbers: list[int]
+    """Of each row in the file, from 1."""
+    headed: int | None = None
+    """How many columns the row of headings had, if some rows had more."""
+
+    def column(self, index: int) -> list[str]:
+        return [row[index] for row in self.rows]
+
+    def beside(self, rows: Sequence[int], added: Columns) -> Columns:
+        """The user's columns, then ours. A heading already in use gets a number."""
+        own = [(name, [self.rows[row][i] for row in rows]) for i, name in enumerate(self.headings)]
+        columns: Columns = {}
+        for name, cells in [*own, *added.items()]:
+            columns[free_heading(name, columns)] = cells
+        return columns
+
+    def numeric(self, index: int) -> Floats:
+        """With a decimal point or comma; NaN where a cell is no number."""
+        cells = [cell.strip().replace("−", "-") for cell in self.column(index)]
+        commas = [cell for cell in cells if "," in cell and _NUMBER.fullmatch(cell)]
+        if commas and all(map(_THOUSANDS.fullmatch, commas)):
+            raise UserError(
+                f'In row {self.numbers[cells.index(commas[0])]:,} of {self.name}, "{commas[0]}" '
+                "could have a decimal comma or one of thousands. Save the numbers without commas."
+            )
+        return np.array(
+            [c.replace(",", ".") if _NUMBER.fullmatch(c) else "nan" for c in cells], float
+        )
 
 
-def read_sheet(path: Path, heading: str | None = None) -> Sheet:
-    """Titles above the headings, and empty rows and columns, are left out.
+def as_sheet(name: str, grid: Grid, known: Collection[str]) -> Sheet:
+    """The headings are the first row with one of those `known`, or else the first full row.
 
-    The text is under `heading` or, given none, under one of the usual headings for it.
+    If that row reads like sentences, there are no headings.
     """
-    wanted = [_key(heading)] if heading else _TEXT_HEADINGS
-    rows = [row for row in rows_of(path, wanted) if any(map(str.strip, row))]
-    top = next((i for i, row in enumerate(rows[:_TOP]) if set(map(_key, row)) & set(wanted)), 0)
-    filled = [sum(bool(cell.strip()) for cell in row) for row in rows[: top + 1]]
-    if top and 1 < filled[top] <= filled[0] and filled[:top].count(filled[0]) > 1:
-        top = 0  # those are rows of data, and the heading is just a word in one of them
-    if len(rows) < top + 2:
+    numbers = [number for number, row in enumerate(grid, 1) if filled(row)]
+    rows = [grid[number - 1] for number in numbers]
+    if not rows:
+        return Sheet(name, [], [], [])
+    sizes = list(map(filled, rows[:TOP]))
+    top = next((i for i, size in enumerate(sizes) if size >= median(sizes)), 0)
+    named = (i for i, row in enumerate(rows[:TOP]) if any(heading_key(c) in known for c in row))
+    first = next((i for i in named if sizes[i] >= min(2, sizes[top])), None)
+    # Under rows of data, a known heading is just a word in one of them.
+    if first is not None and not (
+        1 < sizes[first] <= sizes[0] and sizes[:first].count(sizes[0]) > 1
+    ):
+        top = first
+    elif any(" " in cell.strip() and ends_sentence(cell.strip()) for cell in rows[top]):
+        rows.insert(top, [f"column {number + 1}" for number in range(len(rows[top]))])
+        numbers.insert(top, 0)
+    rows, width = rows[top:], max(map(len, rows[top:]))
+    used = [i for i in range(width) if any(len(row) > i and row[i].strip() for row in rows)]
+    headed = sum(index < len(rows[0]) for index in used)
+    headings, *body = ([row[i] if i < len(row) else "" for i in used] for row in rows)
+    headings = [heading.strip() for heading in headings]
+    return Sheet(name, headings, body, numbers[top + 1 :], headed if headed < len(used) else None)
+
+
+def read_column(path: Path, heading: str | None = None) -> tuple[Sheet, list[str]]:
+    """A table and its text, which is under `heading` or else one of the usual headings for it."""
+    wanted = [heading_key(heading)] if heading else _TEXT_HEADINGS
+    sheets = {
+        name: as_sheet(path.name, grid, wanted) for name, grid in read_grids(path, wanted).items()
+    }
+    sheets = {name: sheet for name, sheet in sheets.items() if sheet.rows}
+    if not sheets:
         raise UserError(f"{path.name} needs a row of headings and at least one row below it.")
-    found = [index for index, cell in enumerate(rows[top]) if _key(cell) in wanted]
+    found = [
+        (name, index)
+        for name, sheet in sheets.items()
+        for index, cell in enumerate(sheet.headings)
+        if heading_key(cell) in wanted
+    ]
+    if len(names := dict(found)) > 1:
+        raise UserError(
+            f"{path.name} has several tables ({', '.join(names)}). Save one on its own."
+        )
+    sheet = sheets[next(iter(names or sheets))]
     if len(found) != 1:
         problem = f'single column "{heading}"' if heading else "obvious column of text"
         error = UnclearColumn(
-            f"{path.name} has no {problem}. Its first row is ({', '.join(rows[top])[:200]}). "
+            f"{path.name} has no {problem}. Its first row is ({', '.join(sheet.headings)[:200]}). "
             'Name one of those with --column, or add a row of headings with "sentence" in it.'
         )
-        widest = max(rows[:_TOP], key=lambda row: sum(bool(cell.strip()) for cell in row))
-        error.headings = [cell.strip() for cell in widest if cell.strip()]
+        error.headings = list(filter(None, sheet.headings))
         raise error
-    for row in rows[top:]:
-        if any(map(str.strip, row[len(rows[top]) :])):
+    for number, row in zip(sheet.numbers, sheet.rows, strict=True) if sheet.headed else ():
+        if filled(row[sheet.headed :]):
             raise UserError(
-                f'In {path.name}, the row "{" | ".join(row)[:60]}" has more cells than there are '
-                "headings. Put quotes around any cell that holds the separator."
+                f"Row {number:,} of {path.name} has more cells than there are headings. Put quotes "
+                "around any cell that holds the separator."
             )
-    width = len(rows[top])
-    rows = [[*row, *[""] * (width - len(row))] for row in rows[top:]]
-    used = [index for index in range(width) if any(row[index].strip() for row in rows)]
-    headings, *body = ([row[index] for index in used] for row in rows)
-    return Sheet(
-        path.name,
-        [heading.strip() for heading in headings],
-        body,
-        [row[found[0]] for row in rows[1:]],
-    )
-
-
-def rows_of(path: Path, headings: Sequence[str]) -> list[list[str]]:
-    """Just as they stand. Any of `headings` helps to tell the separator."""
-    return _workbook_rows(path) if path.suffix.lower() in WORKBOOKS else _text_rows(path, headings)
-
-
-def _key(cell: str) -> str:
-    return cell.strip().casefold()
-
-
-def _text_rows(path: Path, wanted: Sequence[str]) -> list[list[str]]:
-    text = read_text(path, LARGEST_TABLE)
-    if text[:4].lower() == "sep=":  # Excel's hint
-        text = text.partition("\n")[2]
-    # The separator is the one that sets a heading apart, or failing that the commonest.
-    top = text.split("\n", _TOP)[:_TOP]
-    telling = (
-        candidate
-        for line in top
-        for candidate in _SEPARATORS
-        if {_key(cell.strip(' "')) for cell in line.split(candidate)} & set(wanted)
-    )
-    separator = next(telling, max(_SEPARATORS, key="".join(top).count))
-    try:
-        return list(csv.reader(io.StringIO(text), delimiter=separator, strict=True))
-    except csv.Error as error:
-        if separator == "\t":  # TSV is often written with no quoting at all
-            return [line.split("\t") for line in text.split("\n")]
-        raise UserError(f"{path.name} has a quotation mark out of place ({error}).") from error
-
-
-def _workbook_rows(path: Path) -> list[list[str]]:
-    import python_calamine  # seldom needed
-
-    if path.stat().st_size > LARGEST_TABLE:
-        raise UserError(
-            f"{path.name} is past the limit of {LARGEST_TABLE // 10**6} MB for a table."
-        )
-    try:
-        with python_calamine.CalamineWorkbook.from_path(path) as workbook:
-            sheets = {
-                name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python()
-                for name in workbook.sheet_names
-            }
-    except python_calamine.CalamineError as error:
-        raise UserError(f"{path.name} is not a readable workbook ({error}).") from error
-    filled = {name: rows for name, rows in sheets.items() if len(rows) > 1}
-    if len(filled) > 1:
-        raise UserError(
-            f"{path.name} has several tables ({', '.join(filled)}). Save one on its own."
-        )
-    return [list(map(_as_typed, row)) for rows in filled.values() for row in rows]
-
-
-def _as_typed(cell: object) -> str:
-    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
+    return sheet, sheet.column(found[0][1])

@@ -4,7 +4,7 @@ import csv
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -20,6 +20,16 @@ ENDINGS = (".tsv", ".csv", ".xlsx")
 DECIMALS = 6
 _SHEET_ROWS, _CELL_LENGTH = 1_048_576, 32_767  # Excel's limits
 _FORMULA = re.compile(r"[=+@-](?![\d.,]*$)|[\t\r]")
+
+
+class Numeral(str):
+    """A cell that was a number in a workbook, and goes back into one as a number."""
+
+
+def free_heading(name: str, *tables: Columns) -> str:
+    """A heading already in use gets a number."""
+    names = chain([name], (f"{name}_{number}" for number in count(2)))
+    return next(each for each in names if not any(each in table for table in tables))
 
 
 def print_table(parts: Iterable[Columns], stream: TextIO) -> None:
@@ -91,7 +101,9 @@ def _save_workbook(rows: Iterable[Sequence[Any]], path: Path, conventions: str) 
                     raise UserError(
                         f"Row {number + 1:,} does not fit in Excel. Save as .tsv or .csv."
                     )
-                if isinstance(cell, str):
+                if isinstance(cell, Numeral):
+                    sheet.write_number(number, column, float(cell))
+                elif isinstance(cell, str):
                     sheet.write_string(number, column, cell)
                 elif cell is not None:
                     sheet.write_number(number, column, cell)

@@ -207,7 +207,7 @@ def test_the_senses_of_kind_come_apart(austen):
     _, groups, _ = uses.mapped(3, 2)
     is_noun = np.arange(20) % 2
     assert max(np.mean(groups == is_noun), np.mean(groups != is_noun)) >= 0.9
-    with pytest.raises(UserError, match="comes 1 time in"):
+    with pytest.raises(UserError, match="a has 1"):
         find_uses(austen, source, "colonel", Job())
 
 

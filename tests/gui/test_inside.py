@@ -155,7 +155,7 @@ def test_a_passage_of_a_corpus_opens_and_undo_brings_the_text_back(app, desk, wr
     desk.bench.search_in(corpora.add_files([write(TEXT)], None, Job()))
     app.settle()
     listed = view.table.columns["value"]
-    view.table.cellActivated.emit(1, 0)
+    view.table.row_opened.emit(1)
     app.settle()
     assert app.workspace.text[:40] in TEXT
     assert app.editor.marks.values[app.editor.outlined] == pytest.approx(listed[1], abs=1e-4)

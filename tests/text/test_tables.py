@@ -5,7 +5,7 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from desktop_lm.errors import UserError
-from desktop_lm.text.sheets import read_sheet
+from desktop_lm.text.sheets import read_column
 from desktop_lm.text.tables import save_table
 
 AWKWARD = ["nan", "NA", "007", "=1+1", "<b>x</b>", "你好", '"Oh', "-3.5"]
@@ -58,20 +58,20 @@ def test_a_failed_export_leaves_the_old_file(write):
     ],
 )
 def test_tables_as_people_save_them(write, content):
-    sheet = read_sheet(write(content, "items.csv"))
+    sheet, texts = read_column(write(content, "items.csv"))
     assert sheet.rows == [["007", "Ja, gern", "412,5"], ["NA", "nein", "380"]]
-    assert sheet.texts == ["Ja, gern", "nein"]
+    assert texts == ["Ja, gern", "nein"]
 
 
 def test_row_names_as_r_writes_them(write):
-    assert read_sheet(write('"","Good"\n"1","Yes."\n"2","No."\n', "a.csv"), "good").texts == [
+    assert read_column(write('"","Good"\n"1","Yes."\n"2","No."\n', "a.csv"), "good")[1] == [
         "Yes.",
         "No.",
     ]
 
 
 def test_a_single_column_keeps_its_commas(write):
-    assert read_sheet(write("text\nYes, she did.\nNo, he did.\n", "a.csv")).rows == [
+    assert read_column(write("text\nYes, she did.\nNo, he did.\n", "a.csv"))[0].rows == [
         ["Yes, she did."],
         ["No, he did."],
     ]
@@ -79,10 +79,10 @@ def test_a_single_column_keeps_its_commas(write):
 
 def test_unclear_tables_are_explained(write):
     with pytest.raises(UserError, match="--column"):
-        read_sheet(write("good,bad\na,b\n", "a.csv"))
+        read_column(write("good,bad\na,b\n", "a.csv"))
     with pytest.raises(UserError, match=r"first row is \(item, target"):
-        read_sheet(write("item,target\n1,cat\n2,word\n3,dog\n", "a.csv"))
+        read_column(write("item,target\n1,cat\n2,word\n3,dog\n", "a.csv"))
     with pytest.raises(UserError, match="more cells"):
-        read_sheet(write("item,text\n1,a\n2,b\n3,Yes, she did\n", "a.csv"))
+        read_column(write("item,text\n1,a\n2,b\n3,Yes, she did\n", "a.csv"))
     with pytest.raises(UserError, match="not a readable workbook"):
-        read_sheet(write("not a zip", "a.xlsx"))
+        read_column(write("not a zip", "a.xlsx"))

@@ -13,9 +13,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from desktop_lm.analysis.inside.head_search import HeadRanking
-from desktop_lm.analysis.inside.sources import batches
 from desktop_lm.analysis.layout import Layout, lay_out
-from desktop_lm.arrays import Floats, Ints
+from desktop_lm.arrays import Floats, Ints, batches
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 from desktop_lm.runtime.inside.abilities import Attention, HasAttention, inside

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from desktop_lm.analysis.inside.sources import Source, batches
+from desktop_lm.analysis.inside.sources import Source
 from desktop_lm.analysis.inside.steps import inputs_for
 from desktop_lm.analysis.inside.unit_search import BATCH
 from desktop_lm.analysis.layout import Layout, lay_out
-from desktop_lm.arrays import Floats
+from desktop_lm.arrays import Floats, batches
 from desktop_lm.jobs import Job
 from desktop_lm.runtime.inside.abilities import HasUnits, inside
 from desktop_lm.runtime.model import LanguageModel

@@ -81,6 +81,8 @@ BUILT_IN: dict[str, tuple[str, Property]] = {
 def matching(expression: str) -> Property:
     import regex  # unlike `re`, it lets the window run meanwhile, and can be given a time limit
 
+    if not expression:
+        raise UserError("Type a regular expression first, such as \\w+ing.")
     try:
         pattern = regex.compile(expression, regex.MULTILINE)
     except (regex.error, RecursionError, OverflowError) as error:

@@ -1,12 +1,12 @@
 """Text to search through, as passages that a model reads afresh, many side by side."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 from desktop_lm.analysis.files import read_book
+from desktop_lm.arrays import batches
 from desktop_lm.library.corpora import Corpus
 from desktop_lm.text.tokens import UNWRAPPED, Split
 
@@ -56,18 +56,3 @@ def cut(text: str) -> Iterator[tuple[int, str]]:
         if passage := text[start:end].rstrip():
             yield start, passage
         start = end
-
-
-Item = TypeVar("Item")
-
-
-def batches(items: Iterable[Item], size: Callable[[Item], int], most: int) -> Iterator[list[Item]]:
-    batch: list[Item] = []
-    total = 0
-    for item in items:
-        batch.append(item)
-        if (total := total + size(item)) >= most:
-            yield batch
-            batch, total = [], 0
-    if batch:
-        yield batch

@@ -5,6 +5,7 @@ So step 0 reads the start token, and the last step reads the text's last token.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -71,7 +72,12 @@ class Steps:
         if start == end:
             return "(start)" if self.is_start[self.firsts[group]] else "(end)"
         text = self.reading.text[start:end]
-        return visible(text if text.isspace() else text.removeprefix(" "))
+        mark = " (unknown)" * bool(self._unknown[group])
+        return visible(text if text.isspace() else text.removeprefix(" ")) + mark
+
+    @cached_property
+    def _unknown(self) -> Bools:
+        return self.reading.unknown_within(self.spans)
 
     @property
     def labels(self) -> list[str]:

@@ -11,10 +11,9 @@ import numpy as np
 
 from desktop_lm.analysis.expectations import likeliest
 from desktop_lm.analysis.inside.samples import Sample, Samples
-from desktop_lm.analysis.inside.sources import batches
 from desktop_lm.analysis.inside.steps import inputs_for
 from desktop_lm.analysis.layout import Layout, lay_out
-from desktop_lm.arrays import Bools, Floats, Ints
+from desktop_lm.arrays import Bools, Floats, Ints, batches
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 from desktop_lm.runtime.inside.abilities import HasUnits, inside

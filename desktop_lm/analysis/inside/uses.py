@@ -2,7 +2,6 @@
 
 import random
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -63,17 +62,9 @@ class Uses:
             f"{self.about} · PCA, with {share:.0%} of the variance",
             notes=[use.sentence for use in self.uses],
         )
-        groups = (standard @ k_means(standard, clusters, tries=8).T).argmax(axis=1)
-        return word_map, groups, [self._typical(groups == each) for each in range(groups.max() + 1)]
-
-    def _typical(self, members: np.ndarray) -> str:
-        """The words that come before this cluster's uses more than before the others'."""
-        lead: dict[str, float] = Counter()  # type: ignore[assignment]
-        for use, is_member in zip(self.uses, members, strict=True):
-            weight = 1 / members.sum() if is_member else -2 / (~members).sum()
-            for word in dict.fromkeys(re.findall(r"\w+", " ".join(use.before[-6:]).lower())):
-                lead[word] += weight
-        return ", ".join(sorted(lead, key=lambda word: -lead[word])[:3])
+        likeness = standard @ k_means(standard, clusters, tries=8).T
+        typical = [f"like “{self.uses[each].label}”" for each in likeness.argmax(axis=0).tolist()]
+        return word_map, likeness.argmax(axis=1), typical
 
 
 def find_uses(model: LanguageModel, source: Source, word: str, job: Job) -> Uses:
@@ -86,8 +77,8 @@ def find_uses(model: LanguageModel, source: Source, word: str, job: Job) -> Uses
             kept[place : place + 1] = [use]
     if count < 3:
         raise UserError(
-            f"“{word}” comes {count} time{'s' * (count != 1)} in {source.name}, and a map needs "
-            "three or more. Choose another word, or a corpus."
+            f"A map needs three uses of “{word}” or more, and {source.name} has {count or 'none'}. "
+            "Choose another word, or a corpus."
         )
     layouts = [lay_out(model, use.sentence[: use.end]) for use in kept]
     if not all(len(layout.ids) for layout in layouts):

@@ -28,9 +28,12 @@ class Bars(QWidget):
     picked = Signal(object)
     """With the bar's tokens."""
 
-    def __init__(self, rows: int, write: Callable[[float], str] = percentage) -> None:
+    def __init__(
+        self, rows: int, write: Callable[[float], str] = percentage, *, arrows: bool = False
+    ) -> None:
+        """With `arrows`, a bar's number comes after that of its tick."""
         super().__init__()
-        self._write = write
+        self._write, self._arrows = write, arrows
         self.bars: Sequence[Bar] = ()
         self._rows, self._current = rows, -1
         self.setMouseTracking(True)
@@ -67,7 +70,7 @@ class Bars(QWidget):
         longest = max((metrics.horizontalAdvance(bar.label) for bar in bars), default=0)
         left = min(max(longest + 14, 84), width * 0.5)
         largest = max((max(bar.probability, bar.before or 0) for bar in bars), default=1)
-        scale = (width - left - 58) / max(largest, 1e-9)
+        scale = (width - left - (room := 112 if self._arrows else 58)) / max(largest, 1e-9)
         align = (
             Qt.AlignmentFlag.AlignVCenter
             | Qt.AlignmentFlag.AlignLeft
@@ -97,7 +100,8 @@ class Bars(QWidget):
             painter.setPen(QColor(colours.faint if is_faint else colours.muted))
             end = left + max(length, (bar.before or 0) * scale) + 7
             number = self._write(bar.probability) if bar.probability else "0%"
-            painter.drawText(QRectF(end, top, 60, ROW), align, number)
+            number = f"{self._write(bar.before or 0)} → {number}" if self._arrows else number
+            painter.drawText(QRectF(end, top, room + 2, ROW), align, number)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._point_at(int(event.position().y() // ROW))

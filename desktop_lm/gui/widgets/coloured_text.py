@@ -85,7 +85,9 @@ class ColouredText(Editor):
         for box, fill, unknown in zip(boxes, fills, self.marks.unknown[indices], strict=True):
             area = box.area.adjusted(-box.room[0], 0, box.room[1], 0)
             if unknown:
-                paint_unknown(painter, area, colours)
+                paint_unknown(
+                    painter, area, colours, fill if self.marks.measure.holds_for_unknown else None
+                )
             elif fill is not None and self.marks.seamless:
                 left, right = (round(x) for x in (box.area.left(), box.area.right()))
                 painter.fillRect(
@@ -154,8 +156,10 @@ class ColouredText(Editor):
         self.marks = replace(self.marks, spans=spans, values=values, unknown=unknown)
 
 
-def paint_unknown(painter: QPainter, area: QRectF, colours: theme.Theme) -> None:
+def paint_unknown(
+    painter: QPainter, area: QRectF, colours: theme.Theme, fill: QColor | None = None
+) -> None:
     """An unknown word has no probability of its own, and so no colour."""
     painter.setPen(QPen(QColor(colours.muted), 1, Qt.PenStyle.DashLine))
-    painter.setBrush(QBrush(QColor(colours.side)))
+    painter.setBrush(QBrush(fill or QColor(colours.side)))
     painter.drawRoundedRect(area, 4, 4)

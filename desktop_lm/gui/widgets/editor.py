@@ -1,7 +1,7 @@
 """A text editor that speaks in Python's offsets. Qt's UTF-16 positions end here."""
 
 import numpy as np
-from PySide6.QtCore import QMimeData, QPoint, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QFontMetricsF, QTextBlock, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QPlainTextDocumentLayout, QPlainTextEdit
 
@@ -86,10 +86,17 @@ class Editor(QPlainTextEdit):
         return self._inserter.isActive()
 
     def set_size(self, pixels: int) -> None:
+        self._pixels = pixels
         self.pitch = self._layout.pitch = round(pixels * 1.85)
         font = reading_font(pixels)
         font.setWordSpacing(pixels / 6)
         self.setFont(font)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        # A new style sheet brings back the font that the widget first had.
+        if event.type() == QEvent.Type.StyleChange and self.font().pixelSize() != self._pixels:
+            self.set_size(self._pixels)
 
     def positions(self, offsets: Ints) -> Ints:
         positions: Ints = offsets + np.searchsorted(self._wide, offsets)

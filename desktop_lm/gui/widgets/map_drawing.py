@@ -101,12 +101,12 @@ class Drawing:
         else:
             painter.fillRect(area, QColor(colours.surface))
             discs, radius = self.visible.indices[::-1].tolist(), 3
-        painter.setPen(Qt.PenStyle.NoPen)
-        for index in discs:
-            painter.setBrush(QColor(int(self._fills[index])))
-            painter.drawEllipse(scene.pixel(word_map.points[:, index]), radius, radius)
         self._draw_guides(painter, scene, word_map, colours)
         self._draw_labels(painter, scene, word_map, colours)
+        painter.setPen(Qt.PenStyle.NoPen)
+        for index in discs:  # last, or another's label could hide one
+            painter.setBrush(QColor(int(self._fills[index])))
+            painter.drawEllipse(scene.pixel(word_map.points[:, index]), radius, radius)
         self._draw_key(painter, scene, colours)
 
     def draw_pointer(

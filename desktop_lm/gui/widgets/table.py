@@ -1,81 +1,81 @@
-"""A small table of results."""
+"""A table of results. Only the rows on screen cost anything, so it may have millions."""
 
 import math
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
+    QApplication,
     QHeaderView,
     QSizePolicy,
     QStyledItemDelegate,
-    QTableWidget,
-    QTableWidgetItem,
+    QTableView,
 )
 
+from desktop_lm.arrays import Ints
 from desktop_lm.gui.widgets.controls import tooltip
 from desktop_lm.text.tables import Columns
 
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
+_SAMPLE, _WIDEST = 60, 380  # rows by which a column's width is judged; pixels
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
-class Table(QTableWidget):
-    picked = Signal(str)
-    """With the first cell of a row."""
-    row_chosen = Signal(int)
 
-    def __init__(self, name: str, *, width: int = 88, before: str = "") -> None:
-        """The column `before` is a word's left context, and so keeps its end in view."""
-        super().__init__()
-        self._before = before
-        self.columns: Columns = {}
-        self.setAccessibleName(name)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-        self.setMinimumHeight(100)
-        self.setShowGrid(False)
-        self.setWordWrap(False)
-        self.setTabKeyNavigation(False)
-        self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
-        self.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(24)
-        self.horizontalHeader().setHighlightSections(False)
-        self.horizontalHeader().setDefaultSectionSize(width)
-        for event in (self.cellClicked, self.cellActivated):
-            event.connect(lambda row: self.picked.emit(str(next(iter(self.columns.values()))[row])))
-        self.itemSelectionChanged.connect(self._choose)
-        self.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
+class _Rows(QAbstractTableModel):
+    def __init__(self, parent: QTableView) -> None:
+        super().__init__(parent)
+        self.cells: list[Any] = []
+        self.titles: list[str] = []
+        self.sides: list[Qt.AlignmentFlag] = []
+        self.order: Ints = np.empty(0, int)
 
-    def show_columns(self, columns: Columns, titles: Mapping[str, str] = {}) -> None:
-        self.columns = columns
-        self.clearSelection()
-        self.setColumnCount(len(columns))
-        self.setRowCount(max(map(len, columns.values()), default=0))
-        for number, (heading, values) in enumerate(columns.items()):
-            is_text = bool(len(values)) and isinstance(values[0], str)
-            side = (
-                Qt.AlignmentFlag.AlignLeft
-                if is_text and heading != self._before
-                else Qt.AlignmentFlag.AlignRight
-            )
-            title = titles.get(heading, heading.replace("_", " ").capitalize())
-            cells = [QTableWidgetItem(text) for text in (title, *map(_written, values))]
-            for row, cell in enumerate(cells):
-                cell.setTextAlignment(side | Qt.AlignmentFlag.AlignVCenter)
-                cell.setToolTip(tooltip(cell.text()) if is_text else "")
-                if row:
-                    self.setItem(row - 1, number, cell)
-            self.setHorizontalHeaderItem(number, cells[0])
-            header, modes = self.horizontalHeader(), QHeaderView.ResizeMode
-            is_long = is_text and max(map(len, values), default=0) > 12
-            has_text = any(len(each) and isinstance(each[0], str) for each in columns.values())
-            stretches = is_long if self._before else is_text or (not has_text and number > 1)
-            header.setSectionResizeMode(number, modes.Stretch if stretches else modes.Fixed)
-            if heading == self._before:
-                self.setItemDelegateForColumn(number, _KeepsEnd(self))
+    def rowCount(self, _parent: Index = ROOT) -> int:
+        return len(self.order)
 
-    def _choose(self) -> None:
-        if self.selectedItems():
-            self.row_chosen.emit(self.selectedItems()[0].row())
+    def columnCount(self, _parent: Index = ROOT) -> int:
+        return len(self.cells)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role == Qt.ItemDataRole.TextAlignmentRole:
+            return self.sides[index.column()]
+        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
+            return None
+        cell = self.cells[index.column()][self.order[index.row()]]
+        if role == Qt.ItemDataRole.DisplayRole:
+            return written(cell)[:300]
+        return tooltip(cell[:2_000]) if isinstance(cell, str) and len(cell) > 12 else None
+
+    def headerData(
+        self, section: int, side: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
+    ) -> Any:
+        if side != Qt.Orientation.Horizontal or section >= len(self.titles):
+            return None
+        by_role = {
+            Qt.ItemDataRole.DisplayRole: self.titles,
+            Qt.ItemDataRole.TextAlignmentRole: self.sides,
+        }
+        return by_role[role][section] if role in by_role else None  # type: ignore[index]
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        self.beginResetModel()
+        self.order = np.arange(len(self.order))
+        if 0 <= column < len(self.cells):
+            cells, sign = self.cells[column], 1 if order == Qt.SortOrder.AscendingOrder else -1
+            if _is_text(cells):
+                places = {
+                    each: n
+                    for n, each in enumerate(
+                        sorted(set(cells), key=lambda each: written(each).casefold())
+                    )
+                }
+                cells = [places[each] for each in cells]
+            self.order = np.argsort(sign * np.array(cells, float), kind="stable")
+        self.endResetModel()
 
 
 class _KeepsEnd(QStyledItemDelegate):
@@ -84,10 +84,136 @@ class _KeepsEnd(QStyledItemDelegate):
         option.textElideMode = Qt.TextElideMode.ElideLeft
 
 
-def _written(value: Any) -> str:
+class Table(QTableView):
+    """Rows are numbered as in `columns`, however the user has sorted them."""
+
+    picked = Signal(str)
+    """With the first cell of a row."""
+    row_chosen = Signal(int)
+    row_opened = Signal(int)
+
+    def __init__(self, name: str, *, width: int | None = 88, before: str = "") -> None:
+        """Given no `width`, columns fit their cells, and the table scrolls sideways and sorts.
+
+        The column `before` is a word's left context, and so keeps its end in view.
+        """
+        super().__init__()
+        self.columns: Columns = {}
+        self._rows, self._width, self._before = _Rows(self), width, before
+        self.setModel(self._rows)
+        self.setAccessibleName(name)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        self.setMinimumHeight(100)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(24)
+        header = self.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setDefaultSectionSize(width or 88)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorClearable(True)
+        self.setSortingEnabled(width is None)
+        for event in (self.clicked, self.activated):
+            event.connect(
+                lambda index: self.picked.emit(written(self._rows.cells[0][self._row(index)]))
+            )
+        self.activated.connect(lambda index: self.row_opened.emit(self._row(index)))
+        self.selectionModel().selectionChanged.connect(self._choose)
+
+    @property
+    def chosen(self) -> int | None:
+        index = self.currentIndex()
+        return (
+            self._row(index)
+            if index.isValid() and self.selectionModel().isSelected(index)
+            else None
+        )
+
+    def show_columns(self, columns: Columns, titles: Mapping[str, str] = {}) -> None:
+        """The same table with more in it keeps its place, its widths and its order."""
+        rows, header, place = self._rows, self.horizontalHeader(), self.verticalScrollBar().value()
+        is_same = list(columns) == list(self.columns) and bool(rows.rowCount())
+        rows.beginResetModel()
+        self.columns, rows.cells = columns, list(columns.values())
+        rows.titles = [
+            titles.get(name, name[:1].upper() + name[1:].replace("_", " ")) for name in columns
+        ]
+        rows.sides = [
+            _LEFT if _is_text(each) and name != self._before else _RIGHT
+            for name, each in columns.items()
+        ]
+        rows.order = np.arange(max(map(len, rows.cells), default=0))
+        rows.endResetModel()
+        if is_same and self._width is None:
+            rows.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
+            self.verticalScrollBar().setValue(place)
+        else:
+            header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+            self._size_columns()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            spans = sorted(
+                (each.top(), each.bottom() + 1)
+                for each in self.selectionModel().selection().toList()
+            )
+            chosen = [row for span in spans for row in self._rows.order[slice(*span)].tolist()]
+            lines = [
+                self._rows.titles,
+                *([written(cells[row]) for cells in self._rows.cells] for row in chosen),
+            ]
+            QApplication.clipboard().setText("\n".join("\t".join(line) for line in lines))
+        else:
+            super().keyPressEvent(event)
+
+    def _size_columns(self) -> None:
+        header, modes, metrics = self.horizontalHeader(), QHeaderView.ResizeMode, self.fontMetrics()
+        has_text = any(map(_is_text, self._rows.cells))
+        for number, (name, cells) in enumerate(self.columns.items()):
+            shown = [
+                self._rows.titles[number],
+                *(written(each)[:90] for each in cells[:: len(cells) // _SAMPLE + 1]),
+            ]
+            if self._width is None:
+                header.resizeSection(
+                    number, min(max(map(metrics.horizontalAdvance, shown)) + 26, _WIDEST)
+                )
+                continue
+            is_long = _is_text(cells) and (not self._before or max(map(len, shown)) > 12)
+            header.setSectionResizeMode(
+                number, modes.Stretch if is_long or (not has_text and number > 1) else modes.Fixed
+            )
+            if name == self._before:
+                self.setItemDelegateForColumn(number, _KeepsEnd(self))
+
+    def _row(self, index: Index) -> int:
+        return int(self._rows.order[index.row()])
+
+    def _choose(self) -> None:
+        if (row := self.chosen) is not None:
+            self.row_chosen.emit(row)
+
+
+def written(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else ""
     if isinstance(value, float | np.floating):
         number = float(value)
         return (
-            "" if math.isnan(number) else format(number, ".0e" if 0 < abs(number) < 1e-4 else ".3f")
+            ""
+            if math.isnan(number)
+            else format(number + 0.0, ".0e" if 0 < abs(number) < 1e-3 else ",.3f")
         )
-    return value if isinstance(value, str) else f"{value:,}"
+    return "" if value is None else f"{value:,}"
+
+
+def _is_text(cells: Any) -> bool:
+    return not isinstance(cells, np.ndarray) and isinstance(
+        next((each for each in cells if each is not None), None), str
+    )

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from desktop_lm.arrays import Floats, Ints
+from desktop_lm.arrays import Floats, Ints, batches
 from desktop_lm.jobs import Job
 from desktop_lm.runtime.graphs import outputs_of
 from desktop_lm.runtime.inside.abilities import Attention, Inputs, Sweep
 from desktop_lm.runtime.inside.rewiring import MappedWeights, Rewiring
 from desktop_lm.runtime.model import LanguageModel
-from desktop_lm.runtime.prefix_tree import HIDDEN, packs
+from desktop_lm.runtime.prefix_tree import HIDDEN, PACK
 
 if TYPE_CHECKING:
     from desktop_lm.runtime.transformer import TransformerModel
@@ -49,8 +49,8 @@ class TransformerInside:
 
     def attention(self, passages: Sequence[Ints], job: Job) -> Iterator[Attention]:
         settings = self._model.settings
-        for pack in packs([(ids, ids) for ids in passages]):
-            taps = self._run([ids for ids, _ in pack], _queries_and_keys, range(self.layers), job)
+        for pack in batches(passages, len, PACK):
+            taps = self._run(pack, _queries_and_keys, range(self.layers), job)
             shape = (taps[0].shape[1], -1, settings.cached_head_width)
             queries, keys = ([x.reshape(shape).swapaxes(0, 1) for x in taps[i::2]] for i in (0, 1))
             for each in queries:
@@ -58,7 +58,7 @@ class TransformerInside:
             if (sharing := self.heads // settings.key_value_heads) > 1:
                 keys = [each.repeat(sharing, axis=0) for each in keys]
             end = 0
-            for ids, _ in pack:
+            for ids in pack:
                 own = slice(end, end := end + len(ids))
                 # Moving all the keys alike changes no weight, and spares huge ones from rounding.
                 near_zero = [k[:, own] - k[:, end - 1 : end] for k in keys]
@@ -89,7 +89,7 @@ class TransformerInside:
 
     def _sweep(self, inputs: Inputs, find: Finder, layers: range, job: Job) -> Sweep:
         done = 0
-        for pack in packs(inputs):
+        for pack in batches(inputs, lambda each: len(each[0]), PACK // 2):
             taps = self._run([ids for ids, _ in pack], find, layers, job)
             starts = np.cumsum([0, *(len(ids) for ids, _ in pack)])
             wanted = np.concatenate([at + own for at, (_, own) in zip(starts, pack, strict=False)])

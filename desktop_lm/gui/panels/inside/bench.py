@@ -114,9 +114,13 @@ class Bench(QObject):
         else:
             written = spans[:, 1] > spans[:, 0]
             are_letters = bool(np.median(np.diff(spans)) <= 1) if len(spans) > 20 else False
-            known = np.zeros(np.count_nonzero(written), bool)
+            unknown = (
+                self.reading.unknown_within(spans[written])
+                if self.reading
+                else written[written] & False
+            )
             self.text_area.overlay(
-                Marks(spans[written], values[written], known, measure, are_letters)
+                Marks(spans[written], values[written], unknown, measure, are_letters)
             )
 
     def select(self, span: Spans) -> None:
@@ -133,7 +137,7 @@ class Bench(QObject):
         return (
             partial(sources.of_corpus, origin, split)
             if origin
-            else partial(sources.of_text, "this text", text)
+            else partial(sources.of_text, f"the text “{text[:20].strip()}…”", text)
         )
 
     def origin_button(self) -> QPushButton:

@@ -1,8 +1,9 @@
 """The Inside panel's parts, put together."""
 
 from functools import partial
+from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import QMenu, QScrollArea, QStackedWidget, QWidget
 
 from desktop_lm.gui.examples import InsideExample, examples, inside_examples
@@ -36,6 +37,8 @@ from desktop_lm.gui.workspace import Workspace
 from desktop_lm.library.shelf import Entry
 from desktop_lm.runtime.inside.abilities import LACKS
 
+_PATIENCE = 500  # milliseconds
+
 
 class Desk(QWidget):
     wants_room = Signal(float)
@@ -63,6 +66,9 @@ class Desk(QWidget):
         self.obstacle = label(wrap=True)
         self.models_button = menu_button("Choose a model that has", self._fill_models)
         self.example_button = button("Show an example", self._show_own_example)
+        self.resume_button = button("Go on", self._resume)
+        self._patience = QTimer(self, interval=_PATIENCE, singleShot=True)
+        self._patience.timeout.connect(self._blank)
         self._example: InsideExample | None = None
         self._is_kept = False
         self._arrange()
@@ -145,7 +151,7 @@ class Desk(QWidget):
     def _arrange(self) -> None:
         self._stack, self._blocked, page = QStackedWidget(), QWidget(), QWidget()
         self.obstacle.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        offer = row(None, self.models_button, self.example_button, None)
+        offer = row(None, self.models_button, self.example_button, self.resume_button, None)
         self._blocked.setLayout(column(None, self.obstacle, 4, offer, None))
         for widget in (self._blocked, *self.views.values()):
             self._stack.addWidget(widget)
@@ -256,6 +262,44 @@ class Desk(QWidget):
             side.setVisible(side is view.side and is_able)
         if is_able and bench.reading:
             view.refresh(bench.reading)
+            place = {self.units: self.units.place, self.heads: self.heads.chosen}.get(view.side)  # type: ignore[call-overload]
+            if last and place and last.place not in (None, place):
+                self.note.clear()
+        self._mind_waiting()
+
+    def _awaited(self) -> list[Inquiry[Any]]:
+        sides = {self.units: self.units.tracing, self.heads: self.heads.surveying}
+        own = [
+            *self.view.inquiries,
+            *(each for side, each in sides.items() if side is self.view.side),
+        ]
+        return [each for each in own if each.is_unanswered]
+
+    def _mind_waiting(self) -> None:
+        """The last picture may stand for a moment, so as not to flicker, but for no longer."""
+        awaited = self._awaited()
+        is_stopped = any(each.was_stopped for each in awaited)
+        self.resume_button.setVisible(is_stopped)
+        self.example_button.setVisible(not is_stopped)
+        if is_stopped:
+            self.obstacle.setText("You have stopped the work for this view.")
+            self._stack.setCurrentWidget(self._blocked)
+        if not awaited:
+            self._patience.stop()
+        elif not any(each.is_busy for each in awaited):
+            self._blank()
+        elif not self._patience.isActive():
+            self._patience.start()
+
+    def _blank(self) -> None:
+        if set(self._awaited()) - set(self.view.asides):
+            self.view.clear()
+            self.bench.colour(None)
+
+    def _resume(self) -> None:
+        for inquiry in self._awaited():
+            inquiry.drop()
+        self._refresh()
 
     def _fill_models(self, menu: QMenu) -> None:
         for entry in self._workspace.entries:

@@ -36,7 +36,8 @@ class EffectView(View):
         self.effect: Inquiry[effects.Effect] = self.inquiry()
         self.expecting: Inquiry[list[tuple[str, float, float]]] = self.inquiry()
         self.writing: Inquiry[list[str]] = self.inquiry()
-        self.plot, self.bars, self.heading = Plot(), Bars(5), ElidedLabel("muted")
+        self.asides = [self.expecting, self.writing]
+        self.plot, self.bars, self.heading = Plot(), Bars(5, arrows=True), ElidedLabel("muted")
         self.written = QPlainTextEdit(readOnly=True), QPlainTextEdit(readOnly=True)
         for box, name in zip(self.written, ("As it is, it writes on", "Altered"), strict=True):
             box.setAccessibleName(name)
@@ -44,7 +45,7 @@ class EffectView(View):
             box.setFont(small_font())
         self.plot.setMinimumHeight(130)
         self.bars.setAccessibleName("What it expects")
-        self.bars.setFixedWidth(210)
+        self.bars.setFixedWidth(250)
         self.bars.unsetCursor()
         self.tabs, self._stack = tab_bar(["Surprisal", "Writing"], "views"), QStackedWidget()
         self.again_button = button("Again", self._write_again, tip="Write with other luck.")
@@ -89,7 +90,7 @@ class EffectView(View):
                 (effect, token), lambda _: effects.effect_on_expectations(effect, token)
             )
             word = visible(reading.strings(units.spans[[index]])[0].strip())
-            self.heading.setText(f"In place of “{word}” (tick: as it is)")
+            self.heading.setText(f"In place of “{word}” (ticks: unaltered)")
             self.bars.show_bars(
                 [Bar((), name, after, before) for name, before, after in found or []]
             )
@@ -154,7 +155,7 @@ class EffectView(View):
             effect.change,
         )
         text, total = effect.comparison.text, np.nansum(change) * PER_BIT[unit]
-        limit = max(float(np.ceil(np.nanmax(np.abs(change), initial=0))), 1)
+        limit = max(float(np.ceil(np.nanmax(np.abs(change), initial=0))), 2)
         meaning = f"the change in surprisal. {self._about}."
         self.bench.colour(
             spans, change, replace(DIFFERENCE, meaning=meaning, limits=(-limit, limit))

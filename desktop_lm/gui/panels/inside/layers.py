@@ -35,7 +35,8 @@ class LayersView(View):
         self.heading = label(role="strong", wrap=True)
         self._drawn: tuple[Lens, int] | None = None
         self.setLayout(column(self.picture))
-        self.side.setLayout(column(self.heading, self.table))
+        self.side.setLayout(layout := column(self.heading, self.table))
+        layout.setStretch(1, 1)
         self.picture.picked.connect(self._select)
 
     def refresh(self, reading: Reading) -> None:
@@ -62,7 +63,7 @@ class LayersView(View):
                 "probability of the guess",
             )
         )
-        self.picture.outline(-1, place)
+        self.picture.outline(len(found.depths) - 1, place)
         self.heading.setText(f"When does it think of “{found.coming[place]}”?")
         own = found.scores[:, place]
         self.table.show_columns(

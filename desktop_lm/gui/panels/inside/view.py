@@ -33,6 +33,8 @@ class View(QWidget):
         self.corner: QWidget | None = None
         """To stand beside the tabs."""
         self.inquiries: list[Inquiry[Any]] = []
+        self.asides: list[Inquiry[Any]] = []
+        """Those of them that the rest of the view need not wait for."""
 
     def inquiry(self) -> Inquiry[Any]:
         """The view is refreshed when its answer arrives."""

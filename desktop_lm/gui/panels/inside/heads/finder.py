@@ -1,5 +1,6 @@
 """The controls and results of the search for a head."""
 
+from collections import Counter
 from functools import partial
 from typing import Any
 
@@ -120,13 +121,21 @@ class HeadFinder(QWidget):
 
     def _list_words(self, words: list[str], source: int) -> None:
         if words is not self._words or self._wanted_target:
-            wanted = self._wanted_target or self.target.currentText()
-            self._words, self._wanted_target = words, ""
-            self.target.clear()
-            self.target.addItems(words)
-            self.target.setCurrentIndex(
-                words.index(wanted) if wanted in words[1:source] else max(source - 1, 0)
+            place, wanted = (
+                self.target.currentIndex(),
+                self._wanted_target or self.target.currentData(),
             )
+            if self._wanted_target or words[place : place + 1] != [wanted] or place >= source:
+                place = next(
+                    (n for n in range(source - 1, 0, -1) if words[n] == wanted), max(source - 1, 0)
+                )
+            self._words, self._wanted_target, counts = words, "", Counter(words)
+            self.target.clear()
+            for number, word in enumerate(words):
+                self.target.addItem(
+                    word + f"  (after “{words[number - 1]}”)" * (counts[word] > 1), word
+                )
+            self.target.setCurrentIndex(place)
 
     def _of_relation(self, relations: list[Relation]) -> HeadRanking | None:
         by_name = {each.name: each.heads for each in relations}

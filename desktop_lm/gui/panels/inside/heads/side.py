@@ -53,6 +53,7 @@ class HeadSide(QWidget):
         self._chosen: tuple[int, int] | None = None
         self._previewed: tuple[int, int] | None = None
         self._drawn: object = None
+        self._revealed: object = None
         self._scroll = QScrollArea(widgetResizable=True)
         self._scroll.setFrameShape(QFrame.Shape.NoFrame)
         self._scroll.setWidget(self.grid)
@@ -88,7 +89,6 @@ class HeadSide(QWidget):
 
     def choose(self, layer: int, head: int) -> None:
         self._chosen, self._previewed = (layer, head), None
-        self._scroll.ensureVisible(0, round(self.grid.centre_of(layer, head).y()))
         self.changed.emit()
 
     def set_up(self, example: InsideExample) -> None:
@@ -117,6 +117,9 @@ class HeadSide(QWidget):
                 self.grid.show_thumbnails(self.visible(survey.thumbnails))
                 self._scroll.setFixedHeight(min(self.grid.height(), _TALLEST))
             self._chosen = self._chosen or survey.attended.sharpest(survey.thumbnails)
+            if self._revealed != self.chosen:
+                self._revealed = self.chosen
+                self._scroll.ensureVisible(0, round(self.grid.centre_of(*self.chosen).y()))
             self.finder.refresh(survey.attended, survey.labels)
         self.grid.chosen = self.chosen
         self.grid.update()
@@ -140,6 +143,6 @@ class HeadSide(QWidget):
             self.changed.emit()
 
     def _start_afresh(self) -> None:
-        self._chosen = self._previewed = self._drawn = None
+        self._chosen = self._previewed = self._drawn = self._revealed = None
         self.grid.crossed = set()
         self.grid.show_thumbnails(None)

@@ -67,7 +67,7 @@ class UnitFinder(QWidget):
         self.table.row_chosen.connect(self._pick)
         self.search.answered.connect(self._show)
         self.search.busy_changed.connect(self._finish)
-        bench.switched.connect(self._show)
+        bench.switched.connect(lambda: self.set_up("", picks=False))
 
     def set_up(self, kind: str, *, picks: bool) -> None:
         """An example's search is run as soon as its text is ready."""

@@ -35,13 +35,13 @@ class PassagesView(UnitView):
             Table("The passages found", before="before"),
         )
         self.kind.setMinimumContentsLength(24)
-        self._about = ""
+        self.asides, self._about = [self.search], ""
         self._settings: object = None
         self._listed: list[hits.Hit] = []
         self._held: tuple[object, hits.Hit] | None = None
         self.setLayout(column(row(self.kind, bench.origin_button(), None), self.table))
         self.kind.activated.connect(bench.changed)
-        self.table.cellActivated.connect(self._open)
+        self.table.row_opened.connect(self._open)
 
     def refresh(self, reading: Reading) -> None:
         if not (traced := self.units.traced(reading)):

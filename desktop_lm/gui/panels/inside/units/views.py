@@ -59,7 +59,10 @@ class _AlongText(UnitView):
             self._labels = self._labels if found in self._drawn else found.steps.labels
             self._drawn = wanted
             self.picture.show_grid(self._grid(found))
-        self.picture.outline(self._row(), found.steps.group_at(self.bench.offset))
+        is_within = found.steps.spans[0, 0] <= self.bench.offset <= found.steps.spans[-1, 1] + 1
+        self.picture.outline(
+            self._row(), found.steps.group_at(self.bench.offset) if is_within else -1
+        )
 
     def clear(self) -> None:
         self._drawn = ()
@@ -67,7 +70,7 @@ class _AlongText(UnitView):
 
     @property
     def _column_width(self) -> int:
-        return 9 if max(map(len, self._labels[1:]), default=0) == 1 else 17
+        return 11 if sum(map(len, self._labels)) < 1.5 * len(self._labels) + 7 else 21
 
     def _settings(self) -> tuple[object, ...]:
         return (self.units.place,)
@@ -198,6 +201,6 @@ class ClampView(EffectView):
         units: HasUnits = inside(reading.model, "units")
         if self.units.traced(reading):
             value = self.slider.value() / (10 if units.bounded else 1)
-            self.readout.setText(f"Hold the {units.memory} at {value:+g}".replace("-", "−"))
+            self.readout.setText(f"Hold the {units.memory} at {value:g}".replace("-", "−"))
             about = f"The {units.memory} of {self.units.title} is held at {value:g}"
             self.show_effect(reading, about, partial(units.clamped, *self.units.place, value))

@@ -1,0 +1,1 @@
+"""Experiments: a table of stimuli in, a result to publish out."""

@@ -1,0 +1,94 @@
+"""Every table that an experiment can give, and when it applies."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from desktop_lm.analysis.experiments import (
+    accuracy,
+    confounds,
+    factorial,
+    learning,
+    passages,
+    ranking,
+    reading_times,
+    tidy,
+)
+from desktop_lm.analysis.experiments.findings import Finding
+from desktop_lm.analysis.experiments.running import Results
+from desktop_lm.analysis.experiments.stimuli import Stimuli
+
+
+@dataclass(frozen=True)
+class Analysis:
+    title: str
+    make: Callable[[Results], Finding]
+    suits: Callable[[Stimuli], bool]
+    compares: bool = False
+    """It needs two models or more."""
+    learnt: tuple[str, ...] = ()
+    """For a learning curve: the column to plot, and those that tell its lines apart."""
+
+
+def _is(kind: str) -> Callable[[Stimuli], bool]:
+    return lambda stimuli: stimuli.kind == kind
+
+
+def _has_phenomena(stimuli: Stimuli) -> bool:
+    return accuracy.is_judged(stimuli) and bool(stimuli.suite.columns("phenomenon"))
+
+
+ANALYSES = {
+    "accuracy": Analysis(
+        "Accuracy", accuracy.by_suite, accuracy.is_judged, learnt=("accuracy", "suite")
+    ),
+    "phenomena": Analysis(
+        "By phenomenon", accuracy.by_phenomenon, _has_phenomena, learnt=("accuracy", "phenomenon")
+    ),
+    "predictions": Analysis(
+        "By prediction", accuracy.by_prediction, lambda each: len(each.predictions) > 1
+    ),
+    "regions": Analysis("By region", factorial.by_region, factorial.has_conditions),
+    "contrasts": Analysis(
+        "Contrasts",
+        factorial.contrasts,
+        factorial.has_conditions,
+        learnt=("difference", "region", "contrast"),
+    ),
+    "ranking": Analysis(
+        "Ranking", ranking.ranked, _is("ranking"), learnt=("share", "item", "candidate")
+    ),
+    "sheet": Analysis("Your sheet", reading_times.with_predictors, _is("words")),
+    "correlations": Analysis(
+        "Correlations",
+        reading_times.correlations,
+        reading_times.is_measured,
+        learnt=("r", "measure", "predictor"),
+    ),
+    "perplexity": Analysis(
+        "Perplexity", passages.perplexities, _is("sentences"), learnt=("shared_surprisal", "suite")
+    ),
+    "likelier": Analysis("Which model", passages.likelier, _is("sentences"), compares=True),
+    "tests": Analysis("Paired tests", accuracy.between_models, accuracy.is_judged, compares=True),
+    "failures": Analysis("Failures", accuracy.failures, accuracy.is_judged),
+    "scores": Analysis("All scores", tidy.scores, lambda each: each.kind != "words"),
+    "warnings": Analysis("Warnings", confounds.warnings, lambda _: True),
+}
+
+
+def applicable(results: Results) -> list[str]:
+    """The likeliest to be wanted first."""
+    return [
+        name
+        for name, each in ANALYSES.items()
+        if any(map(each.suits, results.suites)) and (len(results.models) > 1 or not each.compares)
+    ]
+
+
+def analyse(results: Results, name: str) -> Finding:
+    analysis = ANALYSES[name]
+    finding = analysis.make(results)
+    return (
+        learning.curve(results, finding, *analysis.learnt)
+        if results.options.snapshots and analysis.learnt
+        else finding
+    )

@@ -1,0 +1,164 @@
+"""The conventions behind an experiment, as a line and as a paragraph for a paper."""
+
+from desktop_lm import __version__
+from desktop_lm.analysis.experiments.accuracy import is_judged
+from desktop_lm.analysis.experiments.factorial import has_conditions
+from desktop_lm.analysis.experiments.formulas import TIE
+from desktop_lm.analysis.experiments.measured import Measured
+from desktop_lm.analysis.experiments.ranking import channel_of
+from desktop_lm.analysis.experiments.running import Results
+from desktop_lm.analysis.experiments.statistics import RESAMPLES
+from desktop_lm.library import corpora
+from desktop_lm.library.manifest import Manifest
+from desktop_lm.library.shelf import SNAPSHOTS
+
+_REFERENCES = {
+    "Pimentel and Meister 2024": (
+        "Pimentel, T. and Meister, C. (2024). How to compute the probability of a word. EMNLP."
+    ),
+    "Wilson 1927": (
+        "Wilson, E. B. (1927). Probable inference, the law of succession, and statistical "
+        "inference. JASA 22."
+    ),
+    "McNemar 1947": (
+        "McNemar, Q. (1947). Note on the sampling error of the difference between correlated "
+        "proportions or percentages. Psychometrika 12."
+    ),
+    "Warstadt et al. 2020": (
+        "Warstadt, A., Parrish, A., Liu, H., Mohananey, A., Peng, W., Wang, S.-F. and Bowman, "
+        "S. R. (2020). BLiMP: The benchmark of linguistic minimal pairs for English. TACL 8."
+    ),
+    "Wilcox and Levy 2020": (
+        "Hu, J., Gauthier, J., Qian, P., Wilcox, E. and Levy, R. (2020). A systematic "
+        "assessment of syntactic generalization in neural language models. ACL."
+    ),
+    "Radford et al. 2019": (
+        "Radford, A., Wu, J., Child, R., Luan, D., Amodei, D. and Sutskever, I. (2019). "
+        "Language models are unsupervised multitask learners. OpenAI."
+    ),
+    "Biderman et al. 2023": (
+        "Biderman, S. et al. (2023). Pythia: A suite for analyzing large language models across "
+        "training and scaling. ICML."
+    ),
+    "Chen and Goodman 1998": (
+        "Chen, S. F. and Goodman, J. (1998). An empirical study of smoothing techniques for "
+        "language modeling. Harvard TR-10-98."
+    ),
+}
+_CITED = {
+    "openai-community/gpt2": "Radford et al. 2019",
+    "EleutherAI/pythia": "Biderman et al. 2023",
+}
+
+
+def conventions(results: Results) -> str:
+    options = results.options
+    parts = [
+        ", ".join(results.names[:6]) + " …" * (len(results.models) > 6),
+        f"surprisal in {options.unit}",
+        "CPU, float32",
+        "start token on",
+    ]
+    if _has_regions(results):
+        parts.append(
+            "regions corrected for leading spaces" if options.corrected else "regions as raw sums"
+        )
+    parts.append("end token counted" if options.with_end else "no end token")
+    parts.append("unknown words kept" if options.keep_unknown else "unknown words left out")
+    return " · ".join(parts + [f"unfinished: {results.left:,} not scored"] * bool(results.left))
+
+
+def paragraph(results: Results) -> str:
+    options, suites = results.options, results.suites
+    manifests = [
+        each.manifest
+        for each in results.models
+        if each.manifest and each.folder.parent.name != SNAPSHOTS
+    ]
+    manifests = manifests or [each.manifest for each in results.models if each.manifest]
+    credits = "; ".join(dict.fromkeys(each.suite.credit for each in suites if each.suite.credit))
+    names = ", ".join(each.name for each in suites) if len(suites) < 5 else f"{len(suites)} suites"
+    said = [
+        (
+            f"We scored {sum(int(each.is_sound.sum()) for each in suites):,} texts from "
+            f"{names}{f' ({credits})' * bool(credits)} with {'; '.join(map(_model, manifests))}, "
+            f"using Desktop LM {__version__} in float32."
+        ),
+        "Each model was also scored at the snapshots saved during its training."
+        * options.snapshots,
+        f"Each text was read on its own, after one start token. Surprisal is in {options.unit}.",
+    ]
+    if any(each.kind != "words" for each in suites):
+        said.append(
+            "A sentence's score is the sum over its tokens, "
+            f"{'with' if options.with_end else 'without'} the end token."
+        )
+    if _has_regions(results):
+        marks_spaces = any(each.tokeniser.split in ("bpe", "chars") for each in manifests)
+        said.append(
+            "The surprisal of a word or region is the sum over its tokens"
+            + (
+                ", corrected for leading spaces where the tokeniser has them (Pimentel and "
+                "Meister 2024)."
+                if options.corrected and marks_spaces
+                else "."
+            )
+        )
+    if any(each.tokeniser.split != "bpe" for each in manifests):
+        said.append(
+            "Words outside a model's vocabulary were scored as its unknown token."
+            if options.keep_unknown
+            else (
+                "Items that turn on a word outside any model's vocabulary were left out for all "
+                "models."
+            )
+        )
+    if any(map(is_judged, suites)):
+        said.append(
+            f"An item counts as right if all its predictions hold by at least {TIE} bits; ties "
+            "count as not right. Accuracies have 95% Wilson intervals (Wilson 1927)."
+        )
+        said.append(
+            "Models were compared by the exact McNemar test (McNemar 1947)." * (len(manifests) > 1)
+        )
+    if any(has_conditions(each) or each.kind == "sentences" for each in suites):
+        said.append(
+            f"Means and contrasts have 95% percentile intervals from {RESAMPLES:,} bootstrap "
+            f"resamples of the items (seed {options.seed})."
+        )
+    for reading in {
+        channel_of(Measured(results, n))[1]
+        for n, each in enumerate(suites)
+        if each.kind == "ranking"
+    } - {""}:
+        said.append(
+            f"Candidates were ranked by surprisal plus {options.channel_weight:g} times the "
+            f"channel's cost, its scores being {reading}."
+        )
+    if options.frequencies and (corpus := corpora.find(options.frequencies)):
+        said.append(
+            f"Word frequencies are from {corpus.name} ({corpus.words:,} words), ignoring case."
+        )
+    said.append(
+        f"The run was stopped with {results.left:,} scores still to do." * bool(results.left)
+    )
+    text = " ".join(filter(None, said))
+    return "\n\n".join(
+        [text, *sorted(reference for cited, reference in _REFERENCES.items() if cited in text)]
+    )
+
+
+def _has_regions(results: Results) -> bool:
+    return any(len(each.regions) != 1 for each in results.suites)
+
+
+def _model(manifest: Manifest) -> str:
+    facts = manifest.describe()
+    cited = next((each for start, each in _CITED.items() if manifest.source.startswith(start)), "")
+    parts = [
+        ", ".join(filter(None, (facts["Type"], facts.get("Shape"), facts["Vocabulary"]))),
+        manifest.source or (f"trained on {facts['Trained on']}" if manifest.corpus else ""),
+        f"revision {manifest.revision}" if manifest.revision else f"weights {manifest.fingerprint}",
+        cited or "Chen and Goodman 1998" * ("Kneser-Ney" in facts["Type"]),
+    ]
+    return f"{manifest.name} ({'; '.join(filter(None, parts))})"
