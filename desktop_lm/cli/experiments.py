@@ -54,9 +54,7 @@ def experiment(
     is_saved = model.lower().endswith(saved.SUFFIX)
     if is_saved == bool(files):
         raise UserError("Give a model and then its stimuli; or a saved experiment alone.")
-    for source in (path for name in files or [] for path in sources_of(Path(name))):
-        check_output(output, source)
-    check_output(output)
+    check_output(output, *(path for name in files or [] for path in sources_of(Path(name))))
     with progress_bar() as job:
         if is_saved:
             earlier = saved.load(Path(model))

@@ -8,8 +8,8 @@ from typing import Annotated, Any
 
 import typer
 
-from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job, Progress
+from desktop_lm.places import spare
 from desktop_lm.text.tables import Columns, check_table_name, print_table, save_table
 
 Model = Annotated[str, typer.Argument(help="A name in the library, or a model folder.")]
@@ -41,12 +41,11 @@ def progress_bar(describe: Callable[[Any], str] | None = None) -> Iterator[Job]:
         yield Job(show, lines(lambda line: bar.write(line, sys.stderr)))
 
 
-def check_output(output: Path | None, source: Path | None = None) -> None:
+def check_output(output: Path | None, *sources: Path | None) -> None:
     """Before the work starts, so that none is lost."""
     if output:
         check_table_name(output)
-        if source and output.exists() and output.samefile(source):
-            raise UserError(f"{output.name} is the input. Choose another name for the output.")
+        spare(output, filter(None, sources))
 
 
 def deliver(parts: Iterable[Columns], output: Path | None, conventions: str = "") -> None:

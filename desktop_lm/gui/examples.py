@@ -67,7 +67,6 @@ class InsideExample(msgspec.Struct, frozen=True):
     find: str = ""
     target: str = ""
     clamp: int = 0
-    also_off: list[tuple[int, int]] = []
     compare: list[str] = []
 
 

@@ -1,6 +1,6 @@
 """What a panel can export, and saving it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +11,8 @@ from desktop_lm.errors import UserError, explain
 from desktop_lm.gui import dialogs
 from desktop_lm.gui.figures import Figure, save_figure
 from desktop_lm.gui.runner import Runner
+from desktop_lm.jobs import Job
+from desktop_lm.places import replacing, spare
 from desktop_lm.text.tables import Columns, save_table
 
 _FIGURES = {".png": "Image", ".svg": "Vector drawing", ".pdf": "PDF"}
@@ -30,16 +32,25 @@ class TableExport:
     make: Callable[[], Iterable[Columns]]
     """Called in the background, so it may hold only what does not change."""
     conventions: str
+    spared: Sequence[Path] = ()
+    """The files that it came from, which it must not replace."""
 
 
-Export = FigureExport | TableExport
+@dataclass(frozen=True)
+class TextExport:
+    title: str
+    text: str
+    spared: Sequence[Path] = ()
+
+
+Export = FigureExport | TableExport | TextExport
 
 
 class Exporter(Runner):
     saved = Signal(str)
 
     def ask(self, export: Export, parent: QWidget) -> None:
-        kinds = _FIGURES if isinstance(export, FigureExport) else _TABLES
+        kinds = {FigureExport: _FIGURES, TableExport: _TABLES}.get(type(export), {".txt": "Text"})
         if path := dialogs.ask_to_save(parent, f"Export: {export.title}", export.title, kinds):
             self.save(export, path)
 
@@ -47,8 +58,17 @@ class Exporter(Runner):
         def report(_: object) -> None:
             self.saved.emit(f"Saved {path.name} in {path.parent}")
 
-        if isinstance(export, TableExport):
-            self.start(lambda _: save_table(export.make(), path, export.conventions), report)
+        def write(_: Job) -> None:
+            assert not isinstance(export, FigureExport)
+            spare(path, export.spared)
+            if isinstance(export, TableExport):
+                save_table(export.make(), path, export.conventions)
+            else:
+                with replacing(path) as draft:
+                    draft.write_text(export.text + "\n", "utf-8")
+
+        if not isinstance(export, FigureExport):
+            self.start(write, report)
             return
         try:  # figures are drawn from widgets, and so on this thread
             save_figure(export.make(), path, export.conventions)

@@ -24,9 +24,10 @@ from desktop_lm.analysis.reports import comparison_columns
 from desktop_lm.gui import theme
 from desktop_lm.gui.details import Details
 from desktop_lm.gui.examples import examples
-from desktop_lm.gui.exports import Export, Exporter, FigureExport, TableExport
+from desktop_lm.gui.exports import Export, Exporter, FigureExport, TableExport, TextExport
 from desktop_lm.gui.figures import text_figure
 from desktop_lm.gui.panels.embeddings.panel import EmbeddingsPanel
+from desktop_lm.gui.panels.experiments.panel import ExperimentsPanel
 from desktop_lm.gui.panels.generate.panel import GeneratePanel
 from desktop_lm.gui.panels.inside.panel import InsidePanel
 from desktop_lm.gui.panels.panel import Panel
@@ -57,12 +58,14 @@ class Window(QMainWindow):
         self.generate = GeneratePanel(workspace, self.text_area)
         self.embeddings = EmbeddingsPanel(workspace, self.text_area)
         self.inside = InsidePanel(workspace, self.text_area)
+        self.experiments = ExperimentsPanel(workspace, self.text_area)
         self.train = TrainPanel(workspace, self.text_area)
         self.panels: list[Panel] = [
             self.read,
             self.generate,
             self.embeddings,
             self.inside,
+            self.experiments,
             self.train,
         ]
         self._entered: Panel = self.read
@@ -78,7 +81,7 @@ class Window(QMainWindow):
         self.details.substituted.connect(self._substitute)
         self.details.continued.connect(self._continue_from)
         self.sidebar.furthered.connect(self._train_further)
-        self.train.wants_text.connect(partial(self.show_panel, self.read))
+        self.experiments.wants_inside.connect(self._look_inside)
         workspace.picked.connect(self._show_model)
         self.details.looked_into.connect(self._look_inside)
         self.details.looked_up.connect(self._look_up)
@@ -127,7 +130,7 @@ class Window(QMainWindow):
             path = Path(url.toLocalFile())
             if not url.isLocalFile():  # a model's page, dragged from a browser
                 self.sidebar.ask_for_model().hub_id.setText(url.toString())
-            elif looks_like_a_model(path, among_texts=self.panel is self.train):
+            elif looks_like_a_model(path, among_texts=self.panel in (self.train, self.experiments)):
                 self.sidebar.add(path)
             else:
                 texts.append(path)
@@ -146,6 +149,7 @@ class Window(QMainWindow):
         self._pages.addWidget(middle)
         for panel in self.panels:
             (self._under_text if panel.shares_text else self._pages).addWidget(panel)
+            panel.wants_text.connect(partial(self.show_panel, self.read))
             panel.wants_room.connect(self._share_height)
             panel.restated.connect(self._state_conventions)
         self._sides = QStackedWidget()
@@ -165,7 +169,9 @@ class Window(QMainWindow):
         centre.setLayout(row(self.sidebar, column(top, self._pages, spacing=0), spacing=0))
         self.setCentralWidget(centre)
         runners = [self.exporter, self.text_area.runner, self.read.runner, self.generate.runner]
-        self.progress = ProgressBar(*runners, self.workspace.runner, self.train.runner)
+        self.progress = ProgressBar(
+            *runners, self.workspace.runner, self.experiments.runner, self.train.runner
+        )
         self.conventions.setContentsMargins(10, 0, 0, 0)
         self.conventions.setMinimumHeight(24)
         self.statusBar().addWidget(self.conventions, 1)
@@ -237,7 +243,11 @@ class Window(QMainWindow):
 
     def _fill_exports(self, menu: QMenu) -> None:
         exports = self.exports()
-        for heading, kind in (("figure", FigureExport), ("table", TableExport)):
+        for heading, kind in (
+            ("figure", FigureExport),
+            ("table", TableExport),
+            ("text", TextExport),
+        ):
             for export in exports:
                 if isinstance(export, kind):
                     add_action(

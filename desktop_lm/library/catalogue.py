@@ -55,6 +55,11 @@ class Item(msgspec.Struct, frozen=True):
         return sum(file.size for file in self.files)
 
     @property
+    def offer(self) -> str:
+        """Its name, and the size of the download if it needs one."""
+        return self.name + ("" if self.folder.exists() else f" (download {self.size / 1e6:.0f} MB)")
+
+    @property
     def folder(self) -> Path:
         """Where its files are kept. Of a corpus, only the text is, among the corpora."""
         return places.home() / "catalogue" / self.id

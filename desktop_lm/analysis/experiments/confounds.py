@@ -131,9 +131,7 @@ def _of_the_scores(results: Results, suite: int) -> Iterator[Caution]:
     def rows_of(regions: Bools) -> Ints:
         if stimuli.kind != "words":
             return np.asarray(stimuli.numbers[owners[regions]])
-        return np.array(stimuli.sheet.numbers, int)[
-            np.append(regions, False)[stimuli.region_of_row]
-        ]
+        return np.compress(np.append(regions, False)[stimuli.region_of_row], stimuli.sheet.numbers)
 
     for model, (name, own) in enumerate(zip(results.names, measured.scores, strict=True)):
         lost = np.isnan(own.raw) & (lengths > 0) & (own.done & stimuli.is_sound)[owners]

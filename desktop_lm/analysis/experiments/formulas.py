@@ -70,10 +70,9 @@ class Formula:
         while self._tokens and (sign := self._tokens[-1][0]) in _LEVELS[level]:
             self._tokens.pop()
             right = self._level(level + 1)
+            wanted = "a comparison" if level < _TESTS else "a number"
             if {left.is_test, right.is_test} != {level < _TESTS}:
-                raise self._fault(
-                    f"{sign} needs {'a comparison' if level < _TESTS else 'a number'} on each side"
-                )
+                raise self._fault(f"{sign} needs {wanted} on each side")
             left = _joined(_LEVELS[level][sign], left, right, is_test=level <= _TESTS)
         return left
 
@@ -92,9 +91,8 @@ class Formula:
         if token[0] == "-":
             return _joined(np.subtract, _Node(lambda _: np.zeros(1)), self._term(), is_test=False)
         if not token[0].replace(".", "").isdecimal():
-            raise self._fault(
-                f'"{self.source[token.start() :][:20]}" is neither a number nor a region like (2;%name%)'
-            )
+            found = self.source[token.start() :][:20]
+            raise self._fault(f'"{found}" is neither a number nor a region like (2;%name%)')
         return _Node(lambda _: np.array([float(token[0])]))
 
     def _fault(self, cause: str) -> UserError:

@@ -54,8 +54,8 @@ def perplexities(results: Results) -> Finding:
                 "low": low,
                 "high": high,
                 "shared_words": np.full(len(totals), counts.sum()),
+                **{name: [getattr(each, name) for each in totals] for name in names},
             }
-            | {name: [getattr(each, name) for each in totals] for name in names}
         )
         is_unfair |= bool(unknown.any()) and len(totals) > 1
         series = [Series("", np.arange(len(totals), dtype=float), mean, low, high)]

@@ -93,6 +93,12 @@ class Stimuli:
         spans = self.spans[self.firsts[:-1] + region].tolist()
         return [text[start:end] for text, (start, end) in zip(self.texts, spans, strict=True)]
 
+    def with_regions(self, text: int) -> str:
+        """The very string that is scored, with the critical region in brackets."""
+        own = self.texts[text]
+        start, end = self.spans[self.firsts[text] + max(self.critical, 0)].tolist()
+        return own if self.critical == WHOLE else f"{own[:start]}[{own[start:end]}]{own[end:]}"
+
     def region_name(self, region: int) -> str:
         return "whole sentence" if region == WHOLE else self.regions[region]
 

@@ -23,7 +23,7 @@ class Panel(QWidget):
     wants_vectors = False
     """The library then shows, and chooses, the model whose vectors are in view."""
     wants_text = Signal()
-    """It has chosen a model for the user to read with."""
+    """It has chosen a model or a text for the user to read."""
     wants_room = Signal(float)
     """With the share of the height that the text should have."""
     restated = Signal()
@@ -34,7 +34,8 @@ class Panel(QWidget):
         self.workspace, self.text_area = workspace, text_area
         self.runner = Runner(self)
         """The panel's long work, whose progress the status bar shows."""
-        self.runner.failed.connect(text_area.notice.problem)
+        if self.shares_text:
+            self.runner.failed.connect(text_area.notice.problem)
 
     def side(self) -> QWidget | None:
         """A pane of its own, to stand in place of the selected word's details."""

@@ -14,7 +14,7 @@ from desktop_lm.gui import theme
 pyqtgraph.setConfigOptions(antialias=True, imageAxisOrder="row-major")
 
 _SYMBOLS = "osdtph"  # so that colour is not all that tells the series apart
-_KEY_SYMBOLS = "●■◆▼⬟⬢"
+KEY_SYMBOLS = "●■◆▼⬟⬢"
 
 
 class Canvas(pyqtgraph.PlotWidget):  # type: ignore[misc]
@@ -115,7 +115,7 @@ class Canvas(pyqtgraph.PlotWidget):  # type: ignore[misc]
         painter.setFont(theme.small_font())
         for number, (name, style) in enumerate(key):
             room = (self.width() - left) // (len(key) - number)
-            entry = f"{_KEY_SYMBOLS[style % len(_SYMBOLS)]} {name}"
+            entry = f"{KEY_SYMBOLS[style % len(_SYMBOLS)]} {name}"
             entry = painter.fontMetrics().elidedText(entry, Qt.TextElideMode.ElideRight, room)
             painter.setPen(QColor(self._colour(style)))
             painter.drawText(left, 16, entry)

@@ -83,7 +83,7 @@ class CurvePlot(Canvas):
             low, high = ticks[0][0], ticks[-1][0]
         self._view.setRange(xRange=(0, chart.x_end), padding=0.01)
         self._view.setRange(yRange=(low, high), padding=0.04)
-        across = [(x, _short(x)) for x, _ in round_ticks(0, chart.x_end) if x <= chart.x_end]
+        across = [(x, short_number(x)) for x, _ in round_ticks(0, chart.x_end) if x <= chart.x_end]
         self.getAxis("bottom").setTicks([across])
         marks: list[Any] = []
         pen = pyqtgraph.mkPen(self.colours.faint)
@@ -125,10 +125,12 @@ def _logarithmic_ticks(low: float, high: float) -> list[tuple[float, str]]:
         )
         powers = range(math.floor(low), math.ceil(high), 1 + int(high - low) // 8)
         values = [step * 10**power for power in powers for step in steps]
-    return [(math.log10(each), _short(each)) for each in values if low <= math.log10(each) <= high]
+    return [
+        (math.log10(each), short_number(each)) for each in values if low <= math.log10(each) <= high
+    ]
 
 
-def _short(value: float) -> str:
+def short_number(value: float) -> str:
     if value >= 1e6:
         return f"{value / 1e6:g}M"
     return f"{value / 1e3:g}k" if value >= 1e4 else f"{value:,g}"

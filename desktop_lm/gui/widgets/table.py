@@ -179,6 +179,7 @@ class Table(QTableView):
                 *(written(each)[:90] for each in cells[:: len(cells) // _SAMPLE + 1]),
             ]
             if self._width is None:
+                shown.append("" if _is_text(cells) else "−00.000")  # a number may be still to come
                 header.resizeSection(
                     number, min(max(map(metrics.horizontalAdvance, shown)) + 26, _WIDEST)
                 )

@@ -262,13 +262,16 @@ class Desk(QWidget):
             side.setVisible(side is view.side and is_able)
         if is_able and bench.reading:
             view.refresh(bench.reading)
-            place = {self.units: self.units.place, self.heads: self.heads.chosen}.get(view.side)  # type: ignore[call-overload]
+            place = {self.units: self.units.place, self.heads: self.heads.chosen}.get(view.side)
             if last and place and last.place not in (None, place):
                 self.note.clear()
         self._mind_waiting()
 
     def _awaited(self) -> list[Inquiry[Any]]:
-        sides = {self.units: self.units.tracing, self.heads: self.heads.surveying}
+        sides: dict[QWidget, Inquiry[Any]] = {
+            self.units: self.units.tracing,
+            self.heads: self.heads.surveying,
+        }
         own = [
             *self.view.inquiries,
             *(each for side, each in sides.items() if side is self.view.side),

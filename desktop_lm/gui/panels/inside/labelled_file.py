@@ -52,5 +52,4 @@ class LabelledFile(QWidget):
         add_action(menu, "Open a file…", ask)
         for item in catalogue.items():
             if item.kind == "treebank":
-                download = "" if item.folder.exists() else f" (download {item.size / 1e6:.0f} MB)"
-                add_action(menu, item.name + download, partial(self.open, item))
+                add_action(menu, item.offer, partial(self.open, item))

@@ -22,6 +22,7 @@ class TrainPanel(WholePanel):
     def __init__(self, workspace: Workspace, text_area: TextArea) -> None:
         super().__init__(workspace, text_area)
         self.runner.stop_verb = "Pause"
+        self.runner.failed.connect(workspace.announced)
 
     @cached_property
     def desk(self) -> "Desk":

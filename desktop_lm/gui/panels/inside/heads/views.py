@@ -232,7 +232,7 @@ class SwitchOffView(EffectView):
 
     def set_up(self, example: InsideExample) -> None:
         self.heads.set_up(example)
-        self.heads.grid.crossed = set(example.also_off)
+        self.heads.grid.crossed = set()
         self.tabs.setCurrentIndex(SURPRISAL)
 
     def refresh(self, reading: Reading) -> None:

@@ -1,0 +1,73 @@
+"""Changes to a suite's table. Each gives a new suite, and so can be undone."""
+
+from collections.abc import Iterable
+
+import msgspec
+
+from desktop_lm.analysis.experiments.files import of_grid
+from desktop_lm.analysis.experiments.roles import HEADINGS, by_heading
+from desktop_lm.analysis.experiments.suite import Suite
+from desktop_lm.text.grids import Grid, heading_key, parse_grid
+
+
+def with_cells(suite: Suite, cells: Iterable[tuple[int, int, str]]) -> Suite:
+    """The table grows to hold each (row, column, text). New rows are numbered on from the last."""
+    listed, sheet = list(cells), suite.sheet
+    width = max([len(sheet.headings), *(column + 1 for _, column, _ in listed)])
+    added = max([0, *(row + 1 - len(sheet.rows) for row, _, _ in listed)])
+    wider = width - len(sheet.headings)
+    rows = [[*row, *[""] * wider] for row in sheet.rows] if wider else list(sheet.rows)
+    rows += [[""] * width] * added
+    for row, column, text in listed:
+        rows[row] = [*rows[row][:column], text, *rows[row][column + 1 :]]
+    last = sheet.numbers[-1] if sheet.numbers else 0
+    headings = [*sheet.headings, *(f"column {n + 1}" for n in range(len(sheet.headings), width))]
+    sheet = msgspec.structs.replace(
+        sheet,
+        headings=headings,
+        rows=rows,
+        numbers=[*sheet.numbers, *range(last + 1, last + 1 + added)],
+    )
+    return msgspec.structs.replace(suite, sheet=sheet, roles=[*suite.roles, *["other"] * wider])
+
+
+def without_rows(suite: Suite, unwanted: set[int]) -> Suite:
+    sheet = suite.sheet
+    kept = [row for row in range(len(sheet.rows)) if row not in unwanted]
+    rows, numbers = [sheet.rows[each] for each in kept], [sheet.numbers[each] for each in kept]
+    return msgspec.structs.replace(
+        suite, sheet=msgspec.structs.replace(sheet, rows=rows, numbers=numbers)
+    )
+
+
+def with_heading(suite: Suite, column: int, heading: str) -> Suite:
+    """One past the last adds a column. One with no role yet takes what the heading suggests."""
+    sheet, is_new = suite.sheet, column == len(suite.roles)
+    rows = [[*row, ""] for row in sheet.rows] if is_new else sheet.rows
+    sheet = msgspec.structs.replace(
+        sheet,
+        headings=[*sheet.headings[:column], heading, *sheet.headings[column + 1 :]],
+        rows=rows,
+    )
+    suite = msgspec.structs.replace(suite, sheet=sheet, roles=[*suite.roles, *["other"] * is_new])
+    return suite.with_roles(
+        {column: by_heading(heading, ["a b"])} if suite.roles[column] == "other" else {}
+    )
+
+
+def pasted(suite: Suite, row: int, column: int, text: str) -> Suite:
+    """Into an empty table, or with headings into its first cell, it is a whole new table."""
+    grid: Grid = parse_grid(
+        text.replace("\r\n", "\n").rstrip("\n"), "The clipboard", HEADINGS, "\t"
+    )
+    has_headings = len(grid) > 1 and any(heading_key(cell) in HEADINGS for cell in grid[0])
+    if (row, column) == (0, 0) and len(grid) > 1 and (has_headings or not suite.sheet.rows):
+        return of_grid(suite.name, grid)
+    return with_cells(
+        suite,
+        (
+            (row + down, column + across, cell)
+            for down, cells in enumerate(grid)
+            for across, cell in enumerate(cells)
+        ),
+    )

@@ -1,0 +1,51 @@
+"""The Experiments tab. Its contents are built when it is first wanted."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Signal
+
+from desktop_lm.gui.exports import Export
+from desktop_lm.gui.panels.panel import WholePanel
+
+if TYPE_CHECKING:
+    from desktop_lm.gui.panels.experiments.desk import Desk
+
+
+class ExperimentsPanel(WholePanel):
+    title = "Experiments"
+    wants_inside = Signal()
+    """It has put a text in the editor, to be looked into."""
+
+    @cached_property
+    def desk(self) -> "Desk":
+        from desktop_lm.gui.panels.experiments.desk import Desk
+
+        desk = Desk(self.workspace, self.runner)
+        desk.results.opened.connect(self._open)
+        desk.lab.updated.connect(self.restated)
+        self.box.addWidget(desk)
+        return desk
+
+    def enter(self) -> None:
+        self.desk.lab.set_active(True)
+
+    def leave(self) -> None:
+        self.desk.lab.set_active(False)
+
+    def conventions(self) -> list[str]:
+        return [self.desk.lab.conventions]
+
+    def exports(self) -> list[Export]:
+        return self.desk.results.exports()
+
+    def receive(self, paths: Sequence[Path]) -> None:
+        self.desk.lab.open(paths)
+
+    def _open(self, text: str, offset: int, inside: bool) -> None:
+        self.text_area.notice.clear()
+        self.text_area.show_text(text, "", lines_apart="\n" in text)
+        self.text_area.editor.move_to(min(offset + 1, len(text)))
+        (self.wants_inside if inside else self.wants_text).emit()
