@@ -70,8 +70,8 @@ def as_sheet(name: str, grid: Grid, known: Collection[str]) -> Sheet:
         return Sheet(name, [], [], [])
     sizes = list(map(filled, rows[:TOP]))
     top = next((i for i, size in enumerate(sizes) if size >= median(sizes)), 0)
-    named = (i for i, row in enumerate(rows[:TOP]) if any(heading_key(c) in known for c in row))
-    first = next((i for i in named if sizes[i] >= min(2, sizes[top])), None)
+    named = [i for i, row in enumerate(rows[:TOP]) if any(heading_key(c) in known for c in row)]
+    first = min(named, key=lambda i: sizes[i] < min(2, sizes[top]), default=None)
     # Under rows of data, a known heading is just a word in one of them.
     if first is not None and not (
         1 < sizes[first] <= sizes[0] and sizes[:first].count(sizes[0]) > 1

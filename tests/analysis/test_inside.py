@@ -67,9 +67,9 @@ def test_merged_attention_sums_to_one_and_looks_only_back(models, text, level):
 
 
 def test_steps_name_the_start_and_the_ends_of_sentences(models):
-    reading = unread(models["lstm"], "The gull called. It waited")
+    reading = unread(models["lstm"], "The gull, the. The keeper")
     labels = grouped(reading, range(len(reading.layout.ids)), "words").labels
-    assert labels == ["(start)", "The", "gull", "called.", "(end)", "It", "waited"]
+    assert labels == ["(start)", "The", "gull, (unknown)", "the.", "(end)", "The", "keeper"]
 
 
 def test_every_token_of_a_long_text_attends_once(models):
@@ -151,7 +151,7 @@ def test_a_property_that_is_noise_does_no_better_than_the_control(austen):
             "f4"
         )
 
-    noise = samples.of_source(sources.of_text("a", TEXT * 3), "Noise", draw)
+    noise = samples.of_source(sources.of_text("a", TEXT * 12), "Noise", draw)
     found = find_units(austen, noise, Job())
     assert abs(found.held_out[0]) < found.chance
 

@@ -150,6 +150,15 @@ def test_generate_prints_the_text_and_a_seed_repeats_it(command):
         (["inspect", "Austen LSTM", "a", "--units", "--layer=1"], "no layer 1"),
         (["inspect", "Austen LSTM", "a", "--units", "--head=0"], "--head does not go"),
         (["inspect", "Austen LSTM", "a", "--units", "--find=mood"], "cannot be found by"),
+        (["experiment", AUSTEN], "and then its stimuli"),
+        (["experiment", AUSTEN, "absent.csv"], "No such file"),
+        (["experiment", AUSTEN, "blimp"], "desktop-lm add blimp"),
+        (["experiment", AUSTEN, "table.csv", "-o", "table.csv"], "is the input"),
+        (["experiment", AUSTEN, "table.csv", "--table=accuracy"], "They give perplexity"),
+        (["experiment", AUSTEN, "table.csv", "--role=text=item"], "has the sentences"),
+        (["experiment", AUSTEN, "agreement", "--predict=(9;%good%)>0"], 'the region "9"'),
+        (["experiment", AUSTEN, "agreement", "--snapshots"], "has snapshots"),
+        (["experiment", "Wikipedia vectors", "agreement"], "predicts no words"),
         (["dance"], "dance"),
     ],
 )
@@ -232,3 +241,14 @@ def test_inspect_gives_attention_units_and_searches(command, write):
         "inspect", "Austen LSTM", write(agreement(300)), "--units", "--find=/gull/"
     )
     assert abs(float(best["r_held_out"])) > 3 * float(best["r_shuffled"])
+
+
+def test_an_experiment_gives_accuracies_and_reruns_from_its_file(command, write, tmp_path):
+    path = write("a;b\nThey was glad.;They were glad.\n", "mine.csv")
+    options = ["--role=a=bad", "--role=B=good", "--with=Austen LSTM", "--save", tmp_path / "a.dlx"]
+    rows = command("experiment", AUSTEN, path, "reflexives", *options)
+    assert list(rows[0].items())[:3] == [("suite", "mine"), ("items", "1"), ("accuracy", "1.0")]
+    assert [row["model"] for row in rows[2:]] == [AUSTEN, "Austen LSTM"]
+    path.unlink()
+    assert command("experiment", tmp_path / "a.dlx") == rows
+    assert "McNemar" in command("experiment", tmp_path / "a.dlx", "--table=methods", table=False)

@@ -19,7 +19,7 @@ from desktop_lm.text.tables import Columns
 ALL = "(all)"
 MOST_DRAWN = 100
 _ABOUT = (
-    "Accuracy with its 95% Wilson interval. A tie counts as not right. `unknown` items turn on "
+    "Accuracy with its 95% Wilson interval. A tie counts as not right. Unknown items turn on "
     "a word that one of the models lacks, and are left out for all."
 )
 

@@ -59,12 +59,22 @@ class Measured:
         )
 
     def turns_on_unknown(self, region: int) -> Bools:
-        """By item, for any of the models: its conditions differ in their unknown words, or the
-        region has one. A whole sentence may have some, so long as all its rivals have the same."""
-        if self.options.keep_unknown:
-            return np.zeros(len(self.stimuli.items), bool)
+        """By item, for any of the models."""
+        return np.asarray(self.ignorant(region).any(axis=0))
+
+    def ignorant(self, region: int) -> Bools:
+        """(models, items): its conditions differ in their unknown words, or the region has one.
+
+        A whole sentence may have some, so long as its rivals have the same. Candidates after a
+        context may have none anywhere: that context is all that tells one item from the next.
+        """
         marks = self.in_grid(np.array([each.ignorance for each in self.scores], float))
-        turns: Bools = np.fmax.reduce(marks, axis=2) > np.fmin.reduce(marks, axis=2)
+        least = (
+            0
+            if self.stimuli.kind == "ranking" and region != WHOLE
+            else np.fmin.reduce(marks, axis=2)
+        )
+        turns: Bools = np.fmax.reduce(marks, axis=2) > least
         if region != WHOLE:
             turns |= (self.in_grid(self.by_text(region, "unknown")) > 0).any(axis=2)
-        return np.asarray((turns & self.is_done).any(axis=0))
+        return turns & self.is_done & (not self.options.keep_unknown)

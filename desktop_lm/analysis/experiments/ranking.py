@@ -9,7 +9,7 @@ from desktop_lm.analysis.experiments.formulas import exceeds
 from desktop_lm.analysis.experiments.measured import Measured
 from desktop_lm.analysis.experiments.roles import YES
 from desktop_lm.analysis.experiments.running import Results
-from desktop_lm.analysis.experiments.stimuli import Stimuli
+from desktop_lm.analysis.experiments.stimuli import WHOLE, Stimuli
 from desktop_lm.analysis.experiments.suite import Channel
 from desktop_lm.arrays import Floats
 from desktop_lm.errors import UserError
@@ -76,7 +76,7 @@ def ranked(results: Results) -> Finding:
         measured = Measured(results, number)
         shares, order = _shares(measured)
         (cost, reading), candidates = channel_of(measured), stimuli.region_texts(stimuli.critical)
-        unknown = measured.by_text(stimuli.critical, "unknown") > 0
+        unknown = measured.by_text(WHOLE, "unknown") > 0
         surprisal, total = measured.by_text(stimuli.critical), totals(measured)
         for model, name in enumerate(results.names):
             items, ranks = np.nonzero(order[model] >= 0)
@@ -117,7 +117,7 @@ def ranked(results: Results) -> Finding:
 def _shares(measured: Measured) -> tuple[Floats, np.ndarray]:
     """By text; and by item, its texts from the best to the worst."""
     stimuli, total = measured.stimuli, measured.in_grid(totals(measured))
-    total[~measured.is_done | measured.turns_on_unknown(stimuli.critical)] = np.nan
+    total[~measured.is_done | measured.ignorant(stimuli.critical)] = np.nan
     weights = np.exp2(np.fmin.reduce(total, axis=2, keepdims=True) - total)
     shares = weights / np.maximum(np.nansum(weights, axis=2, keepdims=True), 1)
     order = np.take_along_axis(stimuli.grid[None], np.argsort(total, axis=2, kind="stable"), axis=2)

@@ -49,8 +49,8 @@ def scores(results: Results) -> Finding:
         return stimuli.shown(text, region if len(stimuli.regions) > 1 else None)
 
     about = (
-        "A row for each model, sentence and region. `row` is the row of your file, and "
-        "`sentence` the string that was scored."
+        "A row for each model, sentence and region. “row” is the row of your file, and "
+        "“sentence” the string that was scored."
     )
     return Finding(about, stacked(parts), opens=opens)
 

@@ -27,7 +27,7 @@ class Estimates(Picture):
     def show_chart(self, chart: Chart | None) -> None:
         self.chart, height = chart, 170
         if chart and chart.style == "intervals":
-            height = 4 * _LINE + 10 + len(chart.categories) * max(_LINE, 7 * len(_names(chart)) + 6)
+            height = 5 * _LINE + 6 + len(chart.categories) * max(_LINE, 7 * len(_names(chart)) + 6)
         self.setMinimumHeight(height)
         self.update()
 
@@ -44,6 +44,7 @@ class Estimates(Picture):
         )
         along = _ticks([each.x for each in every]) if not chart.categories else []
         top = self._draw_key(painter, chart, colours) + _LINE * any(title for title, _ in facets)
+        top += (gap := (_LINE - 4) * _is_tall(chart))
         widest = max(map(painter.fontMetrics().horizontalAdvance, chart.categories), default=0)
         left = min(widest + 14, self.width() * 0.42) if is_list else 44
         height = self.height() - top - (_LINE + 4 if is_list else 2 * _LINE + 4)
@@ -53,7 +54,10 @@ class Estimates(Picture):
             frame = QRectF(left + number * width + 4, top, width - 28, height)
             painter.setPen(QColor(colours.text))
             write(
-                painter, QRectF(frame.left(), top - _LINE - 2, frame.width(), _LINE), CENTRE, title
+                painter,
+                QRectF(frame.left(), top - gap - _LINE - 2, frame.width(), _LINE),
+                CENTRE,
+                title,
             )
             axes = _Axes(chart, frame, ticks, along)
             axes.draw(painter, colours, is_first=not number)
@@ -110,9 +114,8 @@ class _Axes:
             painter.drawLine(rule := QLineF(self.point(first, value), self.point(last, value)))
             painter.setPen(QColor(colours.muted))
             if self._is_list:
-                painter.drawText(
-                    QRectF(rule.x2() - 30, frame.bottom() + 2, 60, _LINE), CENTRE, text
-                )
+                for y in [frame.bottom() + 2, frame.top() - _LINE][: 1 + _is_tall(chart)]:
+                    painter.drawText(QRectF(rule.x2() - 30, y, 60, _LINE), CENTRE, text)
             elif is_first:
                 painter.drawText(QRectF(0, rule.y1() - 9, frame.left() - 8, _LINE), RIGHT, text)
         if chart.reference is not None:
@@ -192,6 +195,11 @@ class _Axes:
 
 
 _SHAPES = ((0, 0), (4, 45), (4, 0), (3, 270), (5, 90), (6, 90))  # as in the key
+
+
+def _is_tall(chart: Chart) -> bool:
+    """It may have to be scrolled, and so has its scale at the top too."""
+    return chart.style == "intervals" and len(chart.categories) > 8
 
 
 def _names(chart: Chart) -> list[str]:

@@ -124,7 +124,7 @@ class ResultsView(QWidget):
         )
         self.chart.show_chart(finding.chart if finding else None)
         self._scroll.setVisible(not self.chart.is_empty)
-        self.about.setText(finding.about.replace("`", "") if finding else "")
+        self.about.setText(finding.about if finding else "")
         self._enable()
 
     def _enable(self) -> None:

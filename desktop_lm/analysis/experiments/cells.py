@@ -1,0 +1,39 @@
+"""Small steps from the cells of a table to labels and numbers."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from desktop_lm.analysis.experiments.roles import Role
+from desktop_lm.analysis.experiments.suite import Suite
+from desktop_lm.arrays import Ints
+from desktop_lm.text.books import tidy
+from desktop_lm.text.sheets import Sheet
+
+STRAY = "it has more cells than there are headings; quote any cell that holds the separator"
+
+
+def tidied(cell: str) -> str:
+    return tidy(cell).strip().replace("\n", " ")
+
+
+def keys_of(suite: Suite, sheet: Sheet, *roles: Role) -> list[str]:
+    columns = suite.columns(*roles)
+    return [" ".join(row[i].strip() for i in columns).strip() for row in sheet.rows]
+
+
+def numbered(keys: Iterable[Any]) -> tuple[Ints, list[Any]]:
+    """Each key's number, in order of first appearance; and the distinct keys."""
+    numbers: dict[Any, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], int), list(numbers)
+
+
+def occurrences(keys: Iterable[Any]) -> Ints:
+    """How often each key has come before."""
+    seen: dict[Any, int] = {}
+    counts = []
+    for key in keys:
+        counts.append(seen.get(key, 0))
+        seen[key] = counts[-1] + 1
+    return np.array(counts, int)

@@ -1,0 +1,90 @@
+"""Which item and which condition each row is, and how the conditions cross."""
+
+import re
+
+import numpy as np
+
+from desktop_lm.analysis.experiments.cells import keys_of, numbered, occurrences
+from desktop_lm.analysis.experiments.roles import NO, YES
+from desktop_lm.analysis.experiments.stimuli import WHOLE, Stimuli
+from desktop_lm.errors import UserError
+
+MOST_CELLS = 20_000_000
+"""Items times conditions times regions."""
+
+
+def arrange(stimuli: Stimuli) -> None:
+    """Rows into items and conditions. With no items named, the n-th of each go together."""
+    suite, sheet = stimuli.suite, stimuli.sheet
+    named, groups = keys_of(suite, sheet, "item"), keys_of(suite, sheet, "phenomenon")
+    if stimuli.kind == "ranking":
+        contexts = keys_of(suite, sheet, "context")
+        stimuli.item, keys = numbered(zip(groups, named, contexts, strict=True))
+        stimuli.items = [context or name for _, name, context in keys]
+        stimuli.condition = occurrences(stimuli.item.tolist())
+        stimuli.conditions = [
+            str(number + 1) for number in range(stimuli.condition.max(initial=0) + 1)
+        ]
+    else:
+        columns = suite.columns("condition")
+        spelt: dict[tuple[int, str], str] = {}  # as it was first written, whatever the case after
+        levels = [
+            tuple(spelt.setdefault((i, row[i].strip().casefold()), row[i].strip()) for i in columns)
+            for row in sheet.rows
+        ]
+        stimuli.condition, cells = numbered(levels)
+        stimuli.conditions = ["_".join(each) for each in cells]
+        stimuli.factors = _factors([sheet.headings[i] for i in columns], cells)
+        if not suite.columns("item"):
+            named = [str(n + 1) for n in occurrences(zip(groups, levels, strict=True)).tolist()]
+        stimuli.item, keys = numbered(zip(groups, named, strict=True))
+        stimuli.items = [key[1] for key in keys]
+        repeats = occurrences(zip(stimuli.item.tolist(), levels, strict=True))
+        for row in range(len(sheet.rows)):
+            fault = (
+                "its item or condition is empty" if not (named[row] and all(levels[row])) else ""
+            )
+            fault = fault or "an earlier row has the same item and condition" * bool(repeats[row])
+            if fault and stimuli.texts[row]:
+                stimuli.texts[row] = ""
+                stimuli.faults.append((sheet.numbers[row], fault))
+    if len(stimuli.items) * len(stimuli.conditions) * len(stimuli.regions) > MOST_CELLS:
+        raise UserError(
+            f"{sheet.name} has {len(stimuli.items):,} items by {len(stimuli.conditions):,} "
+            "conditions. Check which columns those are."
+        )
+
+
+def _factors(names: list[str], cells: list[tuple[str, ...]]) -> dict[str, list[str]]:
+    """One column of names like ambiguous_comma is two factors, if they are fully crossed."""
+    parts = [re.split(r"[_/ ]", each[0]) for each in cells]
+    if len(names) == 1 and len(sizes := set(map(len, parts))) == 1 and min(sizes) > 1:
+        levels = [list(each) for each in zip(*parts, strict=True)]
+        counts = [len(set(each)) for each in levels]
+        if min(counts) > 1 and np.prod(counts) == len(cells):
+            return {"/".join(dict.fromkeys(each)): each for each in levels}
+    return {name: [each[i] for each in cells] for i, name in enumerate(names)}
+
+
+def evident_prediction(stimuli: Stimuli) -> list[str]:
+    """Two conditions called something like good and bad."""
+    good, bad = (
+        [each for each in stimuli.conditions if each.casefold() in words] for words in (YES, NO)
+    )
+    is_named = (
+        stimuli.kind == "pairs"
+        or any(
+            not each.isdecimal() and len(each) > 1 and each.casefold() not in ("yes", "true")
+            for each in good
+        )
+        or any(re.match("gram|accept|good", each.casefold()) for each in stimuli.factors)
+    )
+    if (
+        stimuli.kind == "ranking"
+        or not is_named
+        or [len(good), len(bad), len(stimuli.conditions)] != [1, 1, 2]
+        or not bad[0]
+    ):
+        return []
+    region = "*" if stimuli.critical == WHOLE else stimuli.critical + 1
+    return [f"({region};%{bad[0]}%) > ({region};%{good[0]}%)"]

@@ -1,0 +1,59 @@
+"""Regions marked within a cell: *a critical one*, [the same], or several | like | these."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+
+from desktop_lm.analysis.experiments.stimuli import WHOLE
+from desktop_lm.analysis.experiments.suite import Options, Suite
+from desktop_lm.text.segments import word_spans
+from desktop_lm.text.sheets import Sheet
+
+_MARKED = re.compile(r"([^*\[\]]*)(?:\*+([^*\[\]]+)\*+|\[+([^*\[\]]+)\]+)([^*\[\]]*)")
+_MOST = 0.8  # of the cells must be marked, or the marks are taken to be text
+Splitter = Callable[[str], list[str] | None]
+"""A cell to its regions; None if it lacks the marks that the others have."""
+
+
+def splitter(
+    suite: Suite, sheet: Sheet, sides: list[list[int]], options: Options
+) -> tuple[Splitter, list[str], int]:
+    """With the regions' names, and which is critical."""
+    if len(sides[0]) > 1:
+        marked = [sides[0].index(i) for i in suite.columns("critical", "target")]
+        return (
+            lambda cell: [cell],
+            [sheet.headings[i] for i in sides[0]],
+            marked[0] if marked else WHOLE,
+        )
+    cells = [cell for row in sheet.rows[:2_000] for side in sides if (cell := row[side[0]].strip())]
+    bars, count = Counter(cell.count("|") for cell in cells).most_common(1)[0] if cells else (0, 0)
+
+    def at_bars(cell: str) -> list[str] | None:
+        return cell.split("|") if cell.count("|") == bars else None
+
+    def at_marks(cell: str) -> list[str] | None:
+        if not (found := _MARKED.fullmatch(cell)):
+            return None
+        before, critical, after = found[1], found[2] or found[3], found[4]
+        # Punctuation that clings to the marked word is part of it.
+        opening = re.search(r"[^\w\s]*$", before).start()  # type: ignore[union-attr]
+        closing = re.match(r"[^\w\s]*", after).end()  # type: ignore[union-attr]
+        if (before[-1:].isalnum() and before[-1].isascii()) or (
+            after[:1].isalnum() and after[0].isascii()
+        ):
+            return None  # in the middle of a word
+        ends = word_spans(after[closing:])[: options.spillover, 1]
+        cut = closing + (int(ends[-1]) if len(ends) else 0)
+        return [
+            before[:opening],
+            before[opening:] + critical + after[:closing],
+            after[closing:cut],
+            after[cut:],
+        ]
+
+    if bars and count >= _MOST * len(cells):
+        return at_bars, [f"region {number + 1}" for number in range(bars + 1)], WHOLE
+    if cells and sum(bool(_MARKED.fullmatch(cell)) for cell in cells) >= _MOST * len(cells):
+        return at_marks, ["before", "critical", "spillover", "rest"], 1
+    return lambda cell: [cell], ["target" if suite.columns("context") else "sentence"], WHOLE
