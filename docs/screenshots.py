@@ -70,6 +70,12 @@ if __name__ == "__main__":
         window.inside.desk.show_example(by_title[title])
         save(window, name)
 
+    window.show_panel(window.experiments)
+    window.workspace.choose([window.workspace.first_starter])
+    window.experiments.desk.lab.others = []
+    window.experiments.desk.lab.show_bundled("garden-paths")
+    save(window, "experiments")
+
     window.show_panel(window.train)
     desk = window.train.desk
     desk.form.texts.list.choose([corpora.find("Austen novels")])

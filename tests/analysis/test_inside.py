@@ -147,7 +147,7 @@ def test_a_property_that_is_noise_does_no_better_than_the_control(austen):
     random = np.random.default_rng(0)
 
     def draw(text):
-        return np.where([each == "e" for each in text], random.random(len(text)), np.nan).astype(
+        return np.where([each == " " for each in text[1:] + " "], random.random(len(text)), np.nan).astype(
             "f4"
         )
 
