@@ -13,6 +13,8 @@ def conventions(
     model: LanguageModel, unit: Unit = "bits", *, by_word: bool = True, lines_apart: bool = False
 ) -> str:
     parts = [model.name, f"surprisal in {unit}", "CPU, float32", "start token on"]
+    if not getattr(model, "is_proper", True):
+        parts.insert(1, "SCORES, NOT PROBABILITIES: they do not sum to 1")
     if model.scope == "sentences":
         parts.append("restarts at each sentence")
     else:
@@ -28,7 +30,7 @@ def probability_text(bits: float) -> str:
     """A probability from its surprisal, however small: 0.25, 3.1e-07, 2.0e-4000."""
     if math.isnan(bits):
         return ""
-    if bits < 13:
+    if bits < 13 or math.isinf(bits):
         return f"{2**-bits:.3g}"
     exponent, fraction = divmod(-bits * PER_BIT["log10"], 1)
     mantissa, _, carry = f"{10**fraction:.1e}".partition("e")

@@ -62,7 +62,7 @@ def expected(reading: Reading, token: int, count: int = 8) -> list[Alternative]:
         if not set(partial) & set(best[:count]):
             break
         unfinished = {ids: found.pop(ids) for ids in partial}
-    return listed
+    return [each for each in listed if each.probability]
 
 
 def substitution(reading: Reading, first: int, end: int, tokens: Sequence[int]) -> Edit | None:

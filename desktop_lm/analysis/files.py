@@ -46,6 +46,10 @@ def read_book(path: Path, split: Split, limit: int = LARGEST_FILE) -> Book:
 
 
 def perplexity_of_file(model: LanguageModel, path: Path, job: Job) -> Totals:
+    if not getattr(model, "is_proper", True):
+        raise UserError(
+            f"{model.name} gives scores and not probabilities, so it has no perplexity."
+        )
     totals = perplexity_of_text(model, read_book(path, model.tokeniser.split).text, job)
     if not totals.tokens:
         raise UserError(f"There are no words in {path.name}.")

@@ -15,7 +15,7 @@ from desktop_lm.arrays import Floats, Ints
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 from desktop_lm.runtime.distributions import softmax, summarise
-from desktop_lm.runtime.model import LanguageModel, unscored
+from desktop_lm.runtime.model import IMPOSSIBLE, LanguageModel, unscored
 from desktop_lm.text.tokens import BY_SENTENCE, Tokeniser
 
 LONGEST = 100_000
@@ -151,9 +151,11 @@ def _context(draft: Draft) -> Ints:
 def _choices(draft: Draft, logits: Floats) -> Choices:
     tokeniser, layout = draft.reading.model.tokeniser, draft.reading.layout
     allowed = logits.copy()
-    allowed[tokeniser.unwritable] = -np.inf
+    allowed[tokeniser.unwritable] = allowed[logits <= IMPOSSIBLE * np.log(2) + 1] = -np.inf
     if layout.depth[-1] == 0 or layout.is_end[-2]:  # it would be an empty sentence
         allowed[tokeniser.end] = -np.inf
+    if np.isneginf(allowed).all():  # nothing else can be written
+        allowed[tokeniser.end] = 0
     pending = layout.ids[-draft.unfinished - 1 : -1].tolist()
     return Choices(tokeniser, layout.text, pending, logits, allowed)
 

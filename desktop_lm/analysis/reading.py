@@ -147,11 +147,12 @@ class Reading:
     @cached_property
     def running_total(self) -> Floats:
         """The chain rule: the surprisal up to and including each token, of its text or line."""
-        totals = np.cumsum(self.token_surprisal, dtype=np.float64)
-        if self.layout.lines_apart:
-            lines = self.lines_at(self.layout.spans[:, 0])
-            totals -= np.append(0, totals)[np.searchsorted(lines, lines)]
-        return totals
+        if not self.layout.lines_apart:
+            return np.cumsum(self.token_surprisal, dtype=np.float64)
+        bits, lines = self.token_surprisal, self.lines_at(self.layout.spans[:, 0])
+        totals = np.cumsum([np.where(np.isinf(bits), 0, bits), np.isinf(bits)], axis=1, dtype=float)
+        totals -= np.pad(totals, ((0, 0), (1, 0)))[:, np.searchsorted(lines, lines)]
+        return np.where(totals[1] > 0, np.inf, totals[0])
 
     def lines_at(self, offsets: Ints) -> Ints:
         """Line numbers, from 1."""
@@ -224,8 +225,8 @@ def corrected(raw: Floats, before: Floats, after: Floats) -> Floats:
     A leading space belongs to a word's first piece, but it really says that the word before is
     over. The correction hands its probability back to that word. B is 1 where no edge is marked.
     """
-    surprisal: Floats = np.maximum(raw + np.log2(before) - np.log2(after), 0)
-    return surprisal
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where(np.isinf(raw), raw, np.maximum(raw + np.log2(before) - np.log2(after), 0))
 
 
 def _power_of_two(bits: float) -> float:

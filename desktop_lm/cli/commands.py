@@ -18,7 +18,7 @@ from desktop_lm.analysis.sheets import score_sheet
 from desktop_lm.analysis.vectors.neighbours import Method
 from desktop_lm.analysis.vectors.quality import COMMONEST, run_test
 from desktop_lm.analysis.vectors.queries import ask
-from desktop_lm.cli import experiments, inspecting, listings, training
+from desktop_lm.cli import corpus, experiments, inspecting, listings, training
 from desktop_lm.cli.terminal import Model, Output, check_output, deliver, notice, progress_bar
 from desktop_lm.errors import UserError, explain
 from desktop_lm.library import catalogue, shelf
@@ -31,8 +31,12 @@ from desktop_lm.training.add import add
 app = typer.Typer(add_completion=False, rich_markup_mode=None)
 app.command()(training.train)
 app.command()(training.resume)
+app.command()(training.mix)
 app.command()(inspecting.inspect)
 app.command()(experiments.experiment)
+app.command()(corpus.corpus)
+app.command()(corpus.why)
+app.command()(corpus.grammar)
 
 Embeddings = Annotated[Table, typer.Option(help="Which embeddings, of a network that has two.")]
 
@@ -60,7 +64,7 @@ def list_library(
 @app.command("add")
 def add_source(
     source: Annotated[
-        str, typer.Argument(help="A hub id, checkpoint, archive, vector file or catalogue entry.")
+        str, typer.Argument(help="A hub id, checkpoint, model file, grammar or catalogue entry.")
     ],
     name: Annotated[str | None, typer.Option(help="What to call a model in the library.")] = None,
     offline: Annotated[

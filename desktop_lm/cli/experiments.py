@@ -114,9 +114,10 @@ def experiment(
         except KeyboardInterrupt:
             notice("Stopped. Here is what was scored so far.")
     warned = analyses.analyse(results, "warnings").columns
-    for name, warning, _, meaning, rows in zip(*warned.values(), strict=True):
+    for name, warning, count, meaning, rows in zip(*warned.values(), strict=True):
+        plural = "s" * (count != 1)
         if len(suites) <= 3 or warning in ("Not scored", "File"):
-            notice(f"{name}: {warning}{f' (rows {rows})' * bool(rows)}. {meaning}")
+            notice(f"{name}: {warning}{f' (row{plural} {rows})' * bool(rows)}. {meaning}")
     if table == "methods":
         print(methods.paragraph(results))
     else:

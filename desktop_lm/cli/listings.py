@@ -31,8 +31,7 @@ def catalogue_items(items: Sequence[catalogue.Item]) -> Columns:
     }
 
 
-def _corpora() -> Columns:
-    stored = corpora.stored()
+def corpus_rows(stored: list[corpora.Corpus]) -> Columns:
     return {
         "name": [corpus.name for corpus in stored],
         "documents": [len(corpus.documents) for corpus in stored],
@@ -55,7 +54,7 @@ def _runs() -> Columns:
 
 LISTINGS: dict[str, Callable[[], Columns]] = {
     "models": lambda: models(shelf.entries()),
-    "corpora": _corpora,
+    "corpora": lambda: corpus_rows(corpora.stored()),
     "catalogue": lambda: catalogue_items(catalogue.items()),
     "runs": _runs,
 }

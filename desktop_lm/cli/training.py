@@ -7,10 +7,11 @@ from typing import Annotated, Any, Literal
 import typer
 
 from desktop_lm.cli import listings
-from desktop_lm.cli.terminal import deliver, notice, progress_bar
+from desktop_lm.cli.terminal import Model, deliver, notice, progress_bar
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
-from desktop_lm.library import shelf
+from desktop_lm.library import making, shelf
+from desktop_lm.runtime.ngrams.methods import Smoothing
 from desktop_lm.text.tokens import Split
 from desktop_lm.training import runs
 from desktop_lm.training import train as training
@@ -39,6 +40,8 @@ def train(
     valid: Annotated[str | None, _help("A text to measure it on.")] = None,
     held_out: Annotated[float | None, _help("Or this share of the corpus: 0.05.")] = None,
     order: Annotated[int | None, _help("Of an n-gram model: 3, a trigram.")] = None,
+    smoothing: Annotated[Smoothing | None, _help("Of an n-gram model: kneser-ney.")] = None,
+    k: Annotated[float | None, _help("What add-k adds: 1.", "--k", "-k")] = None,
     base: Annotated[str | None, _help("The model to fine-tune.")] = None,
     minutes: Annotated[float | None, _help("How long a network may take: 1.")] = None,
     epochs: Annotated[float | None, _help("Or how often it reads the corpus.")] = None,
@@ -86,6 +89,8 @@ def train(
             valid=measure,
             held_out=held_out,
             order=order,
+            smoothing=smoothing,
+            k=k,
             base=folder(base),
             minutes=minutes,
             epochs=epochs,
@@ -134,6 +139,16 @@ def resume(
         run.discard()
     else:
         _follow(name, lambda job: training.resume(run, job, stop_here=stop))
+
+
+def mix(
+    first: Model,
+    second: Model,
+    name: Annotated[str, _help("What to call it in the library.")],
+    weight: Annotated[float, typer.Option(help="Of the first model.")] = 0.5,
+) -> None:
+    """Mix the probabilities of two models that share a vocabulary."""
+    _follow(name, lambda job: making.mix(shelf.find(first), shelf.find(second), weight, name, job))
 
 
 def _follow(name: str, work: Callable[[Job], shelf.Entry]) -> None:

@@ -248,6 +248,6 @@ def _remark(comparison: Comparison) -> str:
 
 
 def _number(value: float) -> str:
-    if math.isnan(value):
-        return "–"
+    if not math.isfinite(value):
+        return "–" if math.isnan(value) else "∞"
     return f"{value:,.1f}" if value < 1e7 else f"{value:.2e}"

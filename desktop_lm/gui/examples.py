@@ -16,6 +16,7 @@ class Example(msgspec.Struct, frozen=True):
 
 class Examples(msgspec.Struct, frozen=True):
     pairs: list[str]
+    passages: list[str]
     opening: Example
     menu: dict[str, list[Example]]
 

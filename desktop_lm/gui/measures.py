@@ -110,7 +110,8 @@ def own_measure(title: str, meaning: str, scale: str, limit: float) -> Measure:
 
 
 def amount(bits: float, unit: Unit, decimals: int = 2) -> str:
-    return "–" if math.isnan(bits) else f"{bits * PER_BIT[unit]:,.{decimals}f} {unit}"
+    written = f"{bits * PER_BIT[unit]:,.{decimals}f}".replace("inf", "∞")
+    return "–" if math.isnan(bits) else f"{written} {unit}"
 
 
 def percentage(probability: float) -> str:

@@ -1,15 +1,16 @@
-"""The dialogs for adding a model and for reading about one."""
+"""The dialogs for adding a model, for mixing two, and for reading about one."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
 
 from desktop_lm.gui import dialogs
-from desktop_lm.gui.widgets.controls import button, column, label, row
+from desktop_lm.gui.widgets.controls import button, column, combo_box, label, row, spin_box
 from desktop_lm.gui.widgets.titled_list import ROW_HEIGHT, TitledList
-from desktop_lm.library import archive
-from desktop_lm.library.shelf import Entry
+from desktop_lm.library import archive, making
+from desktop_lm.library.shelf import Entry, free_name
 from desktop_lm.library.suggestions import suggestions
 
 _MARGINS = (20, 18, 20, 18)
@@ -62,7 +63,10 @@ class AddDialog(QDialog):
                     button(
                         "Model or vector file…",
                         self._ask_for_file,
-                        tip="From Desktop LM, word2vec, GloVe or fastText.",
+                        tip=(
+                            "From Desktop LM, word2vec, GloVe or fastText; n-grams in ARPA; or "
+                            "a grammar."
+                        ),
                     ),
                     button(
                         "Checkpoint folder…", self._ask_for_folder, tip="A folder with config.json."
@@ -82,7 +86,10 @@ class AddDialog(QDialog):
             dialogs.ask_to_open(
                 self,
                 "Add a model",
-                f"Models (*{archive.SUFFIX} *.zip *.bin *.vec *.txt *.tsv *.gz *.xz *.bz2)",
+                (
+                    f"Models (*{archive.SUFFIX} *.zip *.arpa *.lm *.pcfg *.mrg *.bin *.vec *.txt "
+                    "*.tsv *.gz *.xz *.bz2)"
+                ),
             )
         )
 
@@ -93,6 +100,46 @@ class AddDialog(QDialog):
         if source:
             self.chosen.emit(source)
             self.accept()
+
+
+class MixDialog(QDialog):
+    chosen = Signal(object)
+    """With the work that makes the mixture."""
+
+    def __init__(self, parent: QWidget, first: Entry, models: list[Entry]) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Mix two models")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._first = first
+        self._others = [
+            each for each in models if each != first and making.share_tokens(first, each)
+        ]
+        self.other = combo_box(
+            "The other model", {n: (e.name, "") for n, e in enumerate(self._others)}
+        )
+        self.weight = spin_box("Weight", 1, 99, 50, suffix="%")
+        self.mix_button = button("Mix", self._mix, "primary")
+        self.mix_button.setEnabled(bool(self._others))
+        about = (
+            "Each word gets the weighted mean of their probabilities. The two must share a "
+            "vocabulary: in Train, set Vocabulary to that of this model."
+        )
+        self.setLayout(
+            column(
+                row(self.weight, label(f"of {first.name}, and the rest of")),
+                *(self.other, label(about, "muted", wrap=True)),
+                row(None, button("Cancel", self.reject), self.mix_button),
+                spacing=10,
+                margins=_MARGINS,
+            )
+        )
+        self.setMinimumWidth(440)
+
+    def _mix(self) -> None:
+        first, second = self._first, self._others[self.other.currentIndex()]
+        name = free_name(f"{first.name[:35]} + {second.name[:35]}")
+        self.chosen.emit(partial(making.mix, first, second, self.weight.value() / 100, name))
+        self.accept()
 
 
 class ModelFacts(QDialog):

@@ -10,18 +10,20 @@ from PySide6.QtWidgets import QFrame, QMenu
 
 from desktop_lm.errors import UserError, explain
 from desktop_lm.gui import dialogs
-from desktop_lm.gui.model_dialogs import AddDialog, ModelFacts
+from desktop_lm.gui.model_dialogs import AddDialog, MixDialog, ModelFacts
 from desktop_lm.gui.runner import Chores
 from desktop_lm.gui.widgets.controls import add_action, button, column, label, menu_button, row
 from desktop_lm.gui.widgets.notice import Notice, ProgressBar
 from desktop_lm.gui.widgets.titled_list import Row, TitledList
 from desktop_lm.gui.workspace import Workspace
 from desktop_lm.jobs import Job
-from desktop_lm.library import archive, shelf
+from desktop_lm.library import archive, making, shelf
 from desktop_lm.library.export import export_model
 from desktop_lm.library.manifest import NetworkSettings
 from desktop_lm.library.spaces import tables_of
 from desktop_lm.library.suggestions import suggestions
+from desktop_lm.runtime.ngrams.methods import METHODS
+from desktop_lm.runtime.ngrams.model import COUNTS
 from desktop_lm.training.add import add
 
 
@@ -103,6 +105,12 @@ class Sidebar(QFrame):
         dialog.open()
         return dialog
 
+    def ask_to_mix(self) -> MixDialog:
+        dialog = MixDialog(self, self._entry, self._workspace.language_models)
+        dialog.chosen.connect(self._enqueue)
+        dialog.open()
+        return dialog
+
     def add(self, source: str | Path) -> None:
         self._enqueue(lambda job: add(source, job=job))
 
@@ -146,6 +154,16 @@ class Sidebar(QFrame):
         is_network = entry.manifest and isinstance(entry.manifest.settings, NetworkSettings)
         further = add_action(menu, "Train further…", partial(self.furthered.emit, entry))
         further.setEnabled(bool(is_network) and (entry.is_own or entry.is_starter))
+        smoothing = menu.addMenu("Copy with other smoothing")
+        smoothing.setEnabled((entry.folder / COUNTS).exists())
+        smoothing.setToolTipsVisible(True)
+        for name, method in METHODS.items():
+            if name != "interpolation":  # its weights are fitted on text
+                copy = partial(self._enqueue, partial(making.smoothed_again, entry, name))
+                add_action(smoothing, method.title, copy, tip=method.summary)
+        add_action(menu, "Mix with another…", self.ask_to_mix).setEnabled(
+            bool(entry.manifest) and entry.predicts
+        )
         renaming = add_action(menu, "Rename", lambda: self.list.editItem(self.list.currentItem()))
         renaming.setEnabled(bool(entry.manifest) and entry.is_own)
         add_action(menu, "Export as one file…", self._ask_where).setEnabled(bool(entry.manifest))

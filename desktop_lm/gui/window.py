@@ -26,6 +26,7 @@ from desktop_lm.gui.details import Details
 from desktop_lm.gui.examples import examples
 from desktop_lm.gui.exports import Export, Exporter, FigureExport, TableExport, TextExport
 from desktop_lm.gui.figures import text_figure
+from desktop_lm.gui.panels.corpus.panel import CorpusPanel
 from desktop_lm.gui.panels.embeddings.panel import EmbeddingsPanel
 from desktop_lm.gui.panels.experiments.panel import ExperimentsPanel
 from desktop_lm.gui.panels.generate.panel import GeneratePanel
@@ -40,6 +41,7 @@ from desktop_lm.gui.widgets import controls
 from desktop_lm.gui.widgets.controls import add_action, column, menu_button, row
 from desktop_lm.gui.widgets.notice import Notice, ProgressBar
 from desktop_lm.gui.workspace import Workspace
+from desktop_lm.library.making import is_grammar
 from desktop_lm.library.shelf import Entry
 from desktop_lm.library.spaces import tables_of
 from desktop_lm.training.add import looks_like_a_model
@@ -59,6 +61,7 @@ class Window(QMainWindow):
         self.embeddings = EmbeddingsPanel(workspace, self.text_area)
         self.inside = InsidePanel(workspace, self.text_area)
         self.experiments = ExperimentsPanel(workspace, self.text_area)
+        self.corpus = CorpusPanel(workspace, self.text_area)
         self.train = TrainPanel(workspace, self.text_area)
         self.panels: list[Panel] = [
             self.read,
@@ -66,6 +69,7 @@ class Window(QMainWindow):
             self.embeddings,
             self.inside,
             self.experiments,
+            self.corpus,
             self.train,
         ]
         self._entered: Panel = self.read
@@ -82,6 +86,7 @@ class Window(QMainWindow):
         self.details.continued.connect(self._continue_from)
         self.sidebar.furthered.connect(self._train_further)
         self.experiments.wants_inside.connect(self._look_inside)
+        self.corpus.wants_map.connect(self._show_classes)
         workspace.picked.connect(self._show_model)
         self.details.looked_into.connect(self._look_inside)
         self.details.looked_up.connect(self._look_up)
@@ -130,7 +135,11 @@ class Window(QMainWindow):
             path = Path(url.toLocalFile())
             if not url.isLocalFile():  # a model's page, dragged from a browser
                 self.sidebar.ask_for_model().hub_id.setText(url.toString())
-            elif looks_like_a_model(path, among_texts=self.panel in (self.train, self.experiments)):
+            elif self.panel is self.corpus and is_grammar(path):
+                texts.append(path)
+            elif looks_like_a_model(
+                path, among_texts=self.panel in (self.train, self.experiments, self.corpus)
+            ):
                 self.sidebar.add(path)
             else:
                 texts.append(path)
@@ -197,6 +206,8 @@ class Window(QMainWindow):
             self._under_text.setCurrentWidget(panel)
         self.sidebar.show_vectors(panel.wants_vectors)
         panel.enter()
+        if panel is self.corpus:
+            self.progress.watch(*panel.findChildren(Runner))
         self._state_conventions()
 
     def _share_height(self, share: float) -> None:
@@ -296,6 +307,10 @@ class Window(QMainWindow):
             self.workspace.embed(model)
         self.show_panel(self.embeddings)
         self.embeddings.desk.study.ask_about(word)
+
+    def _show_classes(self) -> None:
+        self.show_panel(self.embeddings)
+        self.embeddings.desk.show_classes()
 
     def _look_inside(self) -> None:
         self.inside.desk.keep_text()

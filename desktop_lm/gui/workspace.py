@@ -53,6 +53,8 @@ class Workspace(QObject):
         """By run, the model so far that the user has opened."""
         self.stages = self.in_use = self.chosen
         """The first model's snapshots and itself; and `chosen`, with the first at its stage."""
+        self.word_classes: dict[str, list[str]] = {}
+        """The main branches of the Brown classes last sent to the map."""
         self.options = Options()
         self.text = ""
         self.offset = 0

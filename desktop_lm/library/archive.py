@@ -10,7 +10,7 @@ from typing import IO, Any
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 from desktop_lm.library import shelf
-from desktop_lm.library.folder import verify
+from desktop_lm.library.folder import PARTS, files_in, is_own_name, verify
 from desktop_lm.library.manifest import FILE, read_manifest
 from desktop_lm.places import replacing
 
@@ -41,7 +41,7 @@ def unpack_archive(path: Path, target: Path, job: Job) -> None:
     """Take out the manifest and just the files that it lists, wherever in the zip they stand."""
     try:
         with zipfile.ZipFile(path) as archive:
-            members = {PurePosixPath(info.filename).name: info for info in archive.infolist()}
+            members = {_own_name(info.filename): info for info in archive.infolist()}
             if FILE not in members or members[FILE].file_size > _LARGEST_MANIFEST:
                 raise UserError(f"{path.name} is not a Desktop LM model: it has no {FILE}.")
             (target / FILE).write_bytes(archive.read(members[FILE]))
@@ -52,12 +52,23 @@ def unpack_archive(path: Path, target: Path, job: Job) -> None:
         raise UserError(f"{path.name} is damaged ({error}). Get a fresh copy.") from error
 
 
+def _own_name(member: str) -> str:
+    path = PurePosixPath(member)
+    return f"{path.parent.name}/{path.name}" if path.parent.name in PARTS else path.name
+
+
 def copy_folder(folder: Path, target: Path, job: Job) -> None:
     read_manifest(folder)
     (target / FILE).write_bytes((folder / FILE).read_bytes())
-    paths = [path for path in folder.iterdir() if path.is_file()]
-    sources = {path.name: partial(path.open, "rb") for path in paths}
-    _receive(folder.name, sources, {path.name: path.stat().st_size for path in paths}, target, job)
+    paths = files_in(folder)
+    sources = {name: partial(path.open, "rb") for name, path in paths.items()}
+    _receive(
+        folder.name,
+        sources,
+        {name: path.stat().st_size for name, path in paths.items()},
+        target,
+        job,
+    )
 
 
 def _receive(
@@ -65,8 +76,9 @@ def _receive(
 ) -> None:
     listed = read_manifest(target, origin).files
     for name, stored in listed.items():
-        if sizes.get(name) != stored.size or (target / name).resolve().parent != target.resolve():
+        if sizes.get(name) != stored.size or not is_own_name(name):
             raise UserError(f"{origin} is damaged: {name} is missing or cut short.")
+        (target / name).parent.mkdir(exist_ok=True)
     total = sum(stored.size for stored in listed.values())
     shelf.require_space(total)
     _copy([(sources[name], partial((target / name).open, "wb")) for name in listed], total, job)

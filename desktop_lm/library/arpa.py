@@ -22,6 +22,8 @@ def write_arpa(model: LanguageModel, path: Path, job: Job) -> None:
         raise UserError(
             f"Only n-grams of words or characters fit ARPA, and {model.name} is neither."
         )
+    if not model.is_proper:
+        raise UserError(f"{model.name} gives scores and not probabilities, which ARPA cannot hold.")
     table = model.table
     spellings = np.array([visible(token) for token in model.tokeniser.vocabulary], object)
     sizes = [len(words) for words in table.words]

@@ -14,7 +14,8 @@ import msgspec
 from desktop_lm import places
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
-from desktop_lm.library import corpora, shelf
+from desktop_lm.library import corpora, making, shelf
+from desktop_lm.library.manifest import TrainedOn
 from desktop_lm.text.documents import Document, documents
 from desktop_lm.text.tokens import Split
 
@@ -101,6 +102,15 @@ def corpus_of(item: Item) -> corpora.Corpus | None:
     return next(matching, None)
 
 
+def corpora_of(trained_on: TrainedOn | None) -> list[corpora.Corpus]:
+    """Those of a model's texts that the library has."""
+    if not trained_on:
+        return []
+    item = made_of(trained_on.files)
+    found = list(filter(None, map(corpora.find, trained_on.corpora)))
+    return found or list(filter(None, [corpus_of(item) if item else None]))
+
+
 def get(item: Item, offline: Path | None, job: Job) -> corpora.Corpus | None:
     """Download an item or, given a folder, find its files there. A text becomes a corpus."""
     with shelf.workshop() as scratch:
@@ -121,7 +131,9 @@ def get(item: Item, offline: Path | None, job: Job) -> corpora.Corpus | None:
             about = corpora.Corpus(
                 name=item.name, source=item.credit, licence=item.licence, split=item.split
             )
-            corpus = corpora.store(texts if item.files else _python(job), about, item.name)
+            corpus = corpora.store(
+                texts if item.files else _written_here(item, job), about, item.name
+            )
         if item.kind != "corpus" and not item.folder.exists():
             item.folder.parent.mkdir(exist_ok=True)
             folder.rename(item.folder)
@@ -172,6 +184,14 @@ def _download(file: File, folder: Path, job: Job) -> None:
             f"What arrived is not the {file.name} expected: its checksum differs. Try again, "
             "or on another network."
         ) from error
+
+
+def _written_here(item: Item, job: Job) -> Iterator[Document]:
+    if path := making.toy_grammars().get(item.id.removeprefix("toy-")):
+        return iter(
+            [Document(item.name, making.sentences_of(making.read_grammar(path), 20_000, 0, job))]
+        )
+    return _python(job)
 
 
 def _python(job: Job) -> Iterator[Document]:

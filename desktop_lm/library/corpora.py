@@ -8,6 +8,7 @@ import msgspec
 from send2trash import send2trash
 
 from desktop_lm import places
+from desktop_lm.arrays import batches
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 from desktop_lm.library import shelf
@@ -15,12 +16,13 @@ from desktop_lm.text import books
 from desktop_lm.text.compressed import plain_stem
 from desktop_lm.text.documents import Document, documents
 from desktop_lm.text.segments import count_words
-from desktop_lm.text.tokens import Split
+from desktop_lm.text.tokens import UNWRAPPED, Split
 
 FORMAT = 1
 LARGEST_CORPUS = 2_000_000_000  # bytes
 _FILE = "corpus.json"
 _ID = 16  # digits of the hash
+_BLOCK = 200_000
 _SLICE = 1_000_000  # characters encoded at a time
 
 
@@ -56,6 +58,11 @@ class Corpus(msgspec.Struct, frozen=True, kw_only=True):
     def paragraphs(self, document: int) -> Iterator[books.Paragraph]:
         with (self.folder / f"{document}.txt").open(encoding="utf-8", newline="\n") as file:
             yield from books.paragraphs(line.removesuffix("\n") for line in file)
+
+    def blocks(self, document: int, split: Split) -> Iterator[str]:
+        """Whole paragraphs, many at a time, as that way of splitting reads them."""
+        texts = (p.joined if split in UNWRAPPED else p.printed for p in self.paragraphs(document))
+        return map("".join, batches(texts, len, _BLOCK))
 
 
 def stored() -> list[Corpus]:

@@ -15,18 +15,43 @@ from desktop_lm.library.manifest import (
     read_manifest,
     write_manifest,
 )
+from desktop_lm.runtime.distributions import in_threads
+from desktop_lm.runtime.mixture import Mixture, MixtureSettings
 from desktop_lm.runtime.model import LanguageModel
 from desktop_lm.text.tokens import Tokeniser
 from desktop_lm.text.vocabulary import VocabularyTokeniser
 
+PARTS = ("first", "second")
+"""The folders of a mixture's two models."""
 _CHECKED_AT_EVERY_OPENING = 32_000_000
 """Larger files have only their size checked then, so that a model opens at once."""
 
 
+def files_in(folder: Path) -> dict[str, Path]:
+    found = (path for own in ("", *PARTS) for path in sorted((folder / own).glob("*")))
+    return {path.relative_to(folder).as_posix(): path for path in found if path.is_file()}
+
+
+def is_own_name(name: str) -> bool:
+    """Whether a file of this name would lie where a model's files do."""
+    part, _, own = name.rpartition("/")
+    return (
+        part in ("", *PARTS)
+        and name[:1] != "/"
+        and Path(own).name == own
+        and own.strip(".") != ""
+        and not set(own) & set(":\\")
+    )
+
+
 def seal(folder: Path, manifest: Manifest) -> None:
     """Write the manifest last, with a record of every other file."""
-    paths = sorted(path for path in folder.iterdir() if path.is_file() and path.name != FILE)
-    files = {path.name: StoredFile(path.stat().st_size, _crc32(path)) for path in paths}
+    paths = {name: path for name, path in files_in(folder).items() if name != FILE}
+    checksums = in_threads(lambda n: _crc32(list(paths.values())[n]), range(len(paths)))
+    files = {
+        name: StoredFile(path.stat().st_size, own)
+        for (name, path), own in zip(paths.items(), checksums, strict=True)
+    }
     write_manifest(folder, msgspec.structs.replace(manifest, files=files))
 
 
@@ -34,7 +59,7 @@ def verify(folder: Path, *, thorough: bool = False) -> Manifest:
     manifest = read_manifest(folder)
     for name, stored in manifest.files.items():
         path = folder / name
-        if path.name != name or not path.is_file():
+        if not is_own_name(name) or not path.is_file():
             raise damaged(manifest.name, f"{name} is missing")
         if (size := path.stat().st_size) != stored.size:
             raise damaged(manifest.name, f"{name} has {size:,} bytes and not {stored.size:,}")
@@ -45,9 +70,12 @@ def verify(folder: Path, *, thorough: bool = False) -> Manifest:
 
 def open_model(folder: Path) -> LanguageModel:
     manifest = verify(folder)
+    if isinstance(settings := manifest.settings, MixtureSettings):
+        parts = [open_model(folder / part) for part in PARTS]
+        return Mixture(manifest.name, manifest.scope, settings.weight, parts)
     try:
         tokeniser = load_tokeniser(folder, manifest.tokeniser)
-        return manifest.settings.open(manifest.name, tokeniser, manifest.scope, folder)
+        return settings.open(manifest.name, tokeniser, manifest.scope, folder)
     except (MemoryError, UserError):
         raise
     except Exception as error:  # onnxruntime and tokenizers raise nothing narrower

@@ -8,7 +8,10 @@ import msgspec
 
 from desktop_lm.errors import UserError
 from desktop_lm.places import replacing
+from desktop_lm.runtime.grammars.settings import GrammarSettings
+from desktop_lm.runtime.mixture import MixtureSettings
 from desktop_lm.runtime.model import Scope
+from desktop_lm.runtime.ngrams.classes import ClassSettings
 from desktop_lm.runtime.ngrams.model import NgramSettings
 from desktop_lm.runtime.stateful_settings import (
     ElmanSettings,
@@ -21,8 +24,9 @@ from desktop_lm.runtime.transformer_settings import TransformerSettings
 from desktop_lm.runtime.vectors.settings import VectorSettings
 from desktop_lm.text.tokens import Split
 
-FORMAT = 2
+FORMAT = 3
 FILE = "manifest.json"
+_WEIGHTS = (".npy", "tensors", "grammar.txt", "/manifest.json")
 
 NetworkSettings = (
     LogLinearSettings
@@ -32,8 +36,15 @@ NetworkSettings = (
     | LstmSettings
     | TransformerSettings
 )
-Settings = NgramSettings | NetworkSettings | VectorSettings
-"""Every kind of model. Each can `describe` itself and `open` its folder."""
+Settings = (
+    NgramSettings
+    | ClassSettings
+    | GrammarSettings
+    | MixtureSettings
+    | NetworkSettings
+    | VectorSettings
+)
+"""Every kind of model. Each can `describe` itself and `open` its folder, or its parts."""
 
 
 class TokeniserSettings(msgspec.Struct, frozen=True, kw_only=True):
@@ -121,7 +132,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def fingerprint(self) -> str:
         """The same for the same weights, whatever the model is called."""
-        files = [each for name, each in self.files.items() if name.endswith((".npy", "tensors"))]
+        files = [each for name, each in self.files.items() if name.endswith(_WEIGHTS)]
         return f"{zlib.crc32(msgspec.json.encode(files)):08x}-{sum(f.size for f in files):x}"
 
     @property

@@ -170,6 +170,12 @@ def numbered(name: str) -> Iterator[str]:
     return itertools.chain([name], (f"{name} ({n})" for n in itertools.count(2)))
 
 
+def free_name(name: str) -> str:
+    """With a number, if a model has it already."""
+    taken = {name_key(entry.name) for entry in entries()}
+    return next(each for each in numbered(name.strip()) if name_key(each) not in taken)
+
+
 def name_key(name: str) -> str:
     return re.sub(r"[\s_-]", "", name).casefold()
 

@@ -24,11 +24,18 @@ SCORE = np.dtype(
         ("boundary", np.float32),  # the probability there of its class in `Boundaries`
     ]
 )
+IMPOSSIBLE = -1000.0
 
 
 def unscored(count: int) -> Scores:
     """Rows of NaN: nothing unscored is ever 0."""
     return np.full((count, SCORE.itemsize // 4), np.nan, np.float32).view(SCORE)[:, 0]
+
+
+def as_logits(log2_probabilities: Floats) -> Floats:
+    """Logits must be finite, so what is impossible gets one too low ever to matter."""
+    logits: Floats = (np.maximum(log2_probabilities, IMPOSSIBLE) * np.log(2)).astype(np.float32)
+    return logits
 
 
 @dataclass(frozen=True)

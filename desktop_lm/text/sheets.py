@@ -70,14 +70,14 @@ def as_sheet(name: str, grid: Grid, known: Collection[str]) -> Sheet:
         return Sheet(name, [], [], [])
     sizes = list(map(filled, rows[:TOP]))
     top = next((i for i, size in enumerate(sizes) if size >= median(sizes)), 0)
-    named = [i for i, row in enumerate(rows[:TOP]) if any(heading_key(c) in known for c in row)]
+    named = [i for i, row in enumerate(rows[:TOP]) if names_columns(row, known)]
     first = min(named, key=lambda i: sizes[i] < min(2, sizes[top]), default=None)
     # Under rows of data, a known heading is just a word in one of them.
     if first is not None and not (
         1 < sizes[first] <= sizes[0] and sizes[:first].count(sizes[0]) > 1
     ):
         top = first
-    elif any(" " in cell.strip() and ends_sentence(cell.strip()) for cell in rows[top]):
+    elif any(map(_is_sentence, rows[top])):
         rows.insert(top, [f"column {number + 1}" for number in range(len(rows[top]))])
         numbers.insert(top, 0)
     rows, width = rows[top:], max(map(len, rows[top:]))
@@ -86,6 +86,16 @@ def as_sheet(name: str, grid: Grid, known: Collection[str]) -> Sheet:
     headings, *body = ([row[i] if i < len(row) else "" for i in used] for row in rows)
     headings = [heading.strip() for heading in headings]
     return Sheet(name, headings, body, numbers[top + 1 :], headed if headed < len(used) else None)
+
+
+def names_columns(row: list[str], known: Collection[str]) -> bool:
+    """A known heading beside a sentence is a value, like a condition called "good"."""
+    count = sum(heading_key(cell) in known for cell in row)
+    return count > any(_is_sentence(cell) and cell.strip()[-1] != "?" for cell in row)
+
+
+def _is_sentence(cell: str) -> bool:
+    return " " in cell.strip() and ends_sentence(cell.strip())
 
 
 def read_column(path: Path, heading: str | None = None) -> tuple[Sheet, list[str]]:

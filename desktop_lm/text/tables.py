@@ -3,10 +3,10 @@
 import csv
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, count
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, TextIO, TypeVar
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from desktop_lm.places import replacing
 Columns = dict[str, Sequence[Any] | np.ndarray]
 """Part of a table, by heading. A table is any number of parts with the same headings."""
 
+Cell = TypeVar("Cell")
 ENDINGS = (".tsv", ".csv", ".xlsx")
 DECIMALS = 6
 _SHEET_ROWS, _CELL_LENGTH = 1_048_576, 32_767  # Excel's limits
@@ -24,6 +25,20 @@ _FORMULA = re.compile(r"[=+@-](?![\d.,]*$)|[\t\r]")
 
 class Numeral(str):
     """A cell that was a number in a workbook, and goes back into one as a number."""
+
+
+class Lazy(Sequence[Cell]):
+    """A column whose cells are made only when they are looked at."""
+
+    def __init__(self, length: int, make: Callable[[int], Cell]) -> None:
+        self._rows, self._make = range(length), make
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, place: Any) -> Any:
+        rows = self._rows[place]
+        return list(map(self._make, rows)) if isinstance(rows, range) else self._make(rows)
 
 
 def free_heading(name: str, *tables: Columns) -> str:

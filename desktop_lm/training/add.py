@@ -6,7 +6,9 @@ from pathlib import Path
 
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
-from desktop_lm.library import archive, shelf
+from desktop_lm.library import archive, making, shelf
+from desktop_lm.library.arpa_reading import is_arpa
+from desktop_lm.library.folder import seal
 from desktop_lm.library.manifest import FILE
 from desktop_lm.library.suggestions import suggestions
 from desktop_lm.library.vector_files.importing import has_vectors
@@ -14,7 +16,8 @@ from desktop_lm.training.worker import run_aside, run_in_worker
 
 _HUB_ID = re.compile(r"(?:https?://(?:huggingface|hf)\.co/)?(\w[\w.-]*/\w[\w.-]*)(?:/|/tree/main)?")
 _FILE_ENDING = re.compile(
-    r"\.(dlm|zip|txt|json|safetensors|bin|vec|arpa|gz|xz|bz2|csv|tsv)$", re.IGNORECASE
+    r"\.(dlm|zip|txt|json|safetensors|bin|vec|arpa|lm|pcfg|cfg|mrg|gz|xz|bz2|csv|tsv)$",
+    re.IGNORECASE,
 )
 
 
@@ -41,6 +44,10 @@ def add(source: str | Path, name: str | None = None, job: Job | None = None) -> 
             run_in_worker(
                 "desktop_lm.training.checkpoints.convert:convert", path.resolve(), target, job=job
             )
+        elif is_arpa(path):
+            run_aside("desktop_lm.library.arpa_reading:import_arpa", path, target, job=job)
+        elif making.is_grammar(path):
+            seal(target, making.write_grammar(making.read_grammar(path), path.stem, target))
         elif path.suffix.lower() != archive.SUFFIX and has_vectors(path):
             function = "desktop_lm.library.vector_files.importing:import_vectors"
             run_aside(function, path, target, job=job)
@@ -51,8 +58,8 @@ def add(source: str | Path, name: str | None = None, job: Job | None = None) -> 
         else:
             raise UserError(
                 f"{path.name or path} is not a model. Choose a {archive.SUFFIX} archive, a "
-                "checkpoint folder that has config.json, or word vectors with spaces or tabs "
-                "between their numbers."
+                "checkpoint folder that has config.json, an ARPA file, a grammar, or word "
+                "vectors with spaces or tabs between their numbers."
             )
         job.check()
         return shelf.publish(target, name)
@@ -60,7 +67,7 @@ def add(source: str | Path, name: str | None = None, job: Job | None = None) -> 
 
 def looks_like_a_model(path: Path, *, among_texts: bool = False) -> bool:
     """Whether a dropped file is a model. Where texts are expected, folders and zips hold those."""
-    if not among_texts and has_vectors(path):
+    if is_arpa(path) or (not among_texts and (making.is_grammar(path) or has_vectors(path))):
         return True
     holds_files = path.is_dir() or path.suffix.lower() == ".zip"
     return (

@@ -26,7 +26,11 @@ def finish(run: Run, target: Path, job: Job) -> None:
             notes.append("Training did not improve on where it started, so that is what was kept.")
     measurement = None
     prepared = run.read("prepared", Prepared)
-    if prepared and (text := (run.folder / "held-out.txt").read_bytes().decode()).strip():
+    if (
+        prepared
+        and recipe.smoothing != "stupid"
+        and (text := (run.folder / "held-out.txt").read_bytes().decode()).strip()
+    ):
         name = prepared.measured_on
         if plan and len(text) > plan.measurable and not recipe.valid:
             text = text[: text.rfind("\n", 0, plan.measurable) + 1 or plan.measurable]

@@ -4,11 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
-from desktop_lm.arrays import Floats, Ints, count_since
+from desktop_lm.arrays import Floats, count_since
 from desktop_lm.jobs import Job
-from desktop_lm.runtime.ngrams.counts import count_ngrams
-from desktop_lm.runtime.ngrams.kneser_ney import FIXED_DISCOUNTS, kneser_ney
-from desktop_lm.runtime.ngrams.model import NgramSettings
+from desktop_lm.runtime.ngrams.counts import count_ngrams, deal, with_starts
+from desktop_lm.runtime.ngrams.methods import METHODS, fit_weights
+from desktop_lm.runtime.ngrams.model import NgramModel, NgramSettings
+from desktop_lm.runtime.ngrams.smoothing import Parameters, smooth
+from desktop_lm.training.recipe import ORDER, Recipe
 from desktop_lm.training.streams import mixture
 from desktop_lm.training.tokenising import Tokenised
 
@@ -17,32 +19,28 @@ BASELINE_TOKENS = 3_000_000
 
 
 def estimate(
-    tokenised: Tokenised, shares: list[float], order: int, folder: Path, job: Job
+    tokenised: Tokenised, shares: list[float], recipe: Recipe, folder: Path, job: Job
 ) -> tuple[NgramSettings, int, list[str]]:
     """Write a model's tables. Gives its settings, the number of tokens counted, and notes."""
-    tokeniser = tokenised.tokeniser
-    mixed = mixture(tokenised.training, shares)
-    ids = _with_starts(mixed, tokeniser.start, tokeniser.end)
-    counts = count_ngrams(ids, tokeniser.size, tokeniser.start, order, job)
-    job.progress("Smoothing")
-    smoothed = kneser_ney(counts, tokeniser.start)
-    smoothed.table.save(folder)
-    notes = []
-    if smoothed.fixed_orders:
-        notes.append(
-            "The corpus is too small or too regular to estimate discounts for order "
-            f"{', '.join(map(str, smoothed.fixed_orders))}, so the fixed discounts "
-            f"{FIXED_DISCOUNTS} were used."
-        )
+    tokeniser, order, name = (
+        tokenised.tokeniser,
+        recipe.order or ORDER,
+        recipe.smoothing or "kneser-ney",
+    )
+    start, method, mixed = tokeniser.start, METHODS[name], mixture(tokenised.training, shares)
+    ids = with_starts(mixed, start, tokeniser.end)
+    given: list[Parameters] = [(recipe.k,)] * order if recipe.k else []
+    if name == "interpolation":  # the weights are fitted on a tenth, and then all is counted
+        most, held_out = deal(ids, start, 10)
+        given = fit_weights(count_ngrams(most, tokeniser.size, start, order, job), held_out, start)
+    smoothed = smooth(count_ngrams(ids, tokeniser.size, start, order, job), method, start, given)
+    job.progress("Saving the model")
+    model = NgramModel.of(recipe.name, tokeniser, "stream", method, smoothed)
+    model.save(folder)
+    notes = list(filter(None, [smoothed.remark(method)]))
     if (used := len(mixed) / sum(map(len, tokenised.training))) < 1:
         notes.append(f"To give the corpora their weights, {used:.0%} of the text was counted.")
-    settings = NgramSettings(
-        order=order,
-        smoothing="Kneser-Ney",
-        ngrams=[len(grams.word) for grams in counts],
-        discounts=smoothed.discounts,
-    )
-    return settings, int(np.count_nonzero(mixed != tokeniser.end)), notes
+    return model.settings, int(np.count_nonzero(mixed != tokeniser.end)), notes
 
 
 def baseline(
@@ -54,15 +52,13 @@ def baseline(
     start = min(outputs or tokeniser.size, tokeniser.size)  # of its own: GPT-2's is also its end
     mixed = mixture(tokenised.training, shares, BASELINE_TOKENS)
     training, held_out = (
-        _with_starts(np.where(ids < start, ids, tokeniser.unknown or 0), start, tokeniser.end)
+        with_starts(np.where(ids < start, ids, tokeniser.unknown or 0), start, tokeniser.end)
         for ids in (mixed, tokenised.held_out.ids)
     )
-    table = kneser_ney(count_ngrams(training, start + 1, start, order, job), start).table
+    table = smooth(
+        count_ngrams(training, start + 1, start, order, job), METHODS["kneser-ney"], start
+    ).table
     surprisal = -table.back_off(*table.walk(held_out, count_since(held_out == start)))
     whole = len(mixed) == sum(map(len, tokenised.training))
     part = "" if whole else f" of {len(mixed):,} of the tokens"
     return f"Kneser-Ney {order}-gram{part}", surprisal[held_out != start]
-
-
-def _with_starts(ids: Ints, start: int, end: int) -> Ints:
-    return np.insert(ids, np.append(0, np.flatnonzero(ids[:-1] == end) + 1), start)

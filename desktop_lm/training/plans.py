@@ -9,11 +9,11 @@ import msgspec
 
 from desktop_lm.library.manifest import NetworkSettings, TokeniserSettings
 from desktop_lm.library.shelf import require_space
+from desktop_lm.memory import require_memory
 from desktop_lm.runtime.stateful_settings import ElmanSettings
 from desktop_lm.runtime.transformer_settings import TransformerSettings
 from desktop_lm.training import shapes
 from desktop_lm.training.division import lender
-from desktop_lm.training.memory import require_memory
 from desktop_lm.training.recipe import MINUTES, Recipe
 
 _EFFICIENCY = 0.6

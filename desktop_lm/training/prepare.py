@@ -13,11 +13,11 @@ from desktop_lm.library.folder import save_tokeniser, seal
 from desktop_lm.library.manifest import Manifest, Settings, TokeniserSettings, TrainedOn
 from desktop_lm.library.shelf import require_space
 from desktop_lm.runtime.model import Scope
+from desktop_lm.runtime.ngrams.counts import check_room
 from desktop_lm.text.subwords import SubwordTokeniser
 from desktop_lm.text.tokens import BY_SENTENCE
 from desktop_lm.training import ngram
 from desktop_lm.training.division import corpus_named, lender
-from desktop_lm.training.memory import require_memory
 from desktop_lm.training.plans import outputs_of
 from desktop_lm.training.recipe import ORDER, VECTOR_KINDS, Recipe
 from desktop_lm.training.runs import Run
@@ -52,6 +52,15 @@ class Prepared(msgspec.Struct, frozen=True, kw_only=True):
 
 def prepare(run: Run, job: Job) -> None:
     recipe, folder = run.recipe, run.folder
+    if recipe.kind == "ngram":  # before the long work of tokenising
+        sources, by_letter = (
+            list(map(corpus_named, recipe.corpora)),
+            recipe.tokenising.split == "chars",
+        )
+        check_room(
+            sum(each.characters if by_letter else each.words for each in sources),
+            recipe.order or ORDER,
+        )
     tokenised = tokenise(recipe, job)
     length = sum(map(len, tokenised.training))
     if (
@@ -93,10 +102,9 @@ def count(recipe: Recipe, tokenised: Tokenised, folder: Path, job: Job) -> Prepa
         # Counting needs to tell them apart, so the start gets an id of its own.
         own = SubwordTokeniser(tokeniser.inner, tokeniser.size, tokeniser.end, tokeniser.size + 1)
         tokenised = replace(tokenised, tokeniser=own)
-    length = sum(map(len, tokenised.training))
-    require_memory(length * (50 + 12 * order), "Use less text, or a lower order.")
+    check_room(sum(map(len, tokenised.training)), order)
     prepared = _describe(recipe, tokenised, folder)
-    settings, tokens, notes = ngram.estimate(tokenised, prepared.corpus.shares, order, folder, job)
+    settings, tokens, notes = ngram.estimate(tokenised, prepared.corpus.shares, recipe, folder, job)
     corpus = msgspec.structs.replace(prepared.corpus, tokens=tokens)
     prepared = msgspec.structs.replace(prepared, corpus=corpus, notes=prepared.notes + notes)
     scope: Scope = "sentences" if tokeniser.split in BY_SENTENCE else "stream"

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from desktop_lm.errors import UserError
+from desktop_lm.runtime.ngrams.methods import Smoothing
 from desktop_lm.text.tokens import BY_SENTENCE, Split
 
 Kind = Literal[
@@ -67,7 +68,9 @@ KINDS: dict[Kind, About] = {
         "Each of the last few words votes alone, so it cannot learn combinations.",
         (*_NETWORK, "context"),
     ),
-    "ngram": About("N-gram", "Counts, with Kneser-Ney smoothing. Ready in seconds.", ("order",)),
+    "ngram": About(
+        "N-gram", "Counts, smoothed as you choose. Ready in seconds.", ("order", "smoothing", "k")
+    ),
     "fine-tune": About(
         "Fine-tune", "Goes on training a copy of a network in the library.", (*_TRAINING, "base")
     ),
@@ -92,6 +95,7 @@ LIMITS: dict[str, tuple[float, float]] = {
     "steps": (1, 10**9),
     "seed": (0, 2**31 - 1),
     "order": (1, 100),
+    "k": (1e-9, 1000),
     "layers": (1, 48),
     "width": (2, 4096),
     "units": (1, 16_384),
@@ -149,6 +153,8 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True):
     licence: str = ""
 
     order: int | None = None
+    smoothing: Smoothing | None = None
+    k: float | None = None
     base: str = ""
     """The folder of the model to fine-tune."""
     minutes: float | None = None
@@ -210,6 +216,8 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True):
                 raise UserError("Word vectors need words. Split into words, or at spaces.")
             if self.kind != "counts" and (self.context or 0) > WIDEST_WINDOW:
                 raise UserError(f"The window may be up to {WIDEST_WINDOW} words on either side.")
+        if self.k and self.smoothing != "add-k":
+            raise UserError("Only add-k smoothing has a k.")
         if self.epochs and self.steps:
             raise UserError("Give a number of epochs or of steps, not both.")
         if self.valid and self.held_out:

@@ -116,6 +116,25 @@ def test_a_shared_prefix_is_run_once(models, monkeypatch):
             ["The cook said he", "The cook said she", "The king said he", "The king said she"],
             "he",
         ),
+        ("context;word;RT\nI saw a;fox;300", "sentences", ["I saw a fox"], "fox"),
+        ("sentence;word;RT\nA fox ran off;fox;300", "sentences", ["A fox ran off"], "fox"),
+        ("implausible;plausible\nIce ran;Foxes ran", "pairs", ["Foxes ran", "Ice ran"], None),
+        (
+            "list;cond;r1;critical;r3;kind\nA;x;She;left;us;test",
+            "factorial",
+            ["She left us"],
+            "left",
+        ),
+        ("cond;text;question;correct\nx;She left.;Did she?;yes", "factorial", ["She left."], None),
+        (
+            "cond;text\nx;She *was* in.\ny;*She *were* in.",
+            "factorial",
+            ["She was in.", "She were in."],
+            "was",
+        ),
+        ("subject;n;word\na;1;She\nb;1;She\na;2;left\nb;2;left", "words", ["She left"], None),
+        ("subject;word\na;She\na;left\nb;He\nb;left", "words", ["She left", "He left"], None),
+        ("zone;word\n1;She\n2;was\n4;glad", "words", ["She was"], None),
         ("word;RT\nShe;1\nleft;2\n.;3", "words", ["She left."], None),
         ("item;zone;word\n1;2;left\n1;1;She\n1;2;left\n2;1;No", "words", ["She left", "No"], None),
     ],
@@ -124,6 +143,38 @@ def test_layouts_are_guessed(table, kind, texts, critical):
     stimuli = layouts.build(suite_of(table), Options())
     assert (stimuli.kind, stimuli.texts) == (kind, texts)
     assert (None if stimuli.critical < 0 else stimuli.region_texts(stimuli.critical)[0]) == critical
+
+
+@pytest.mark.parametrize(
+    ("headings", "row", "extra"),
+    [
+        ("item;a;b;text", "{item};{a};{b};She left.", ""),
+        ("item_nr;list;a;b;text", "{item};{list};{a};{b};She left.", ""),
+        ("id;item;condition;text", "{n};{item};{a}_{b};She left.", ""),
+        ("item;condition;text", "{once};{a}_{b};She left.", ""),
+        ("item;grammatical;b;text", "{item};{a};{b};She left.", ""),
+        ("item;condition;text", "{item};{a}_{b};She *left*.", "\n8;filler;No.\n9;filler;Yes."),
+    ],
+)
+def test_a_two_by_two_is_found_however_it_is_written(headings, row, extra):
+    cells = [
+        {"n": n, "item": n // 4, "once": "" if n % 4 else n, "list": "ABCD"[(n + n // 4) % 4]}
+        | {"a": n % 2, "b": "xy"[n // 2 % 2]}
+        for n in range(12)
+    ]
+    results = run("\n".join([headings, *(row.format(**each) for each in cells)]) + extra)
+    assert "3 items in 2 × 2 conditions" in results.suites[0].describe()
+    assert rows(results, "contrasts")[0]["items"] == 3
+
+
+def test_the_fillings_of_a_template_pair_up_across_conditions():
+    stimuli = layouts.build(
+        suite_of("item;cond;text\n1;x;{He/She} is\n1;y;{He/She} are"), Options()
+    )
+    assert [[stimuli.texts[i] for i in item] for item in stimuli.grid] == [
+        ["He is", "He are"],
+        ["She is", "She are"],
+    ]
 
 
 def test_regions_are_sums_of_their_words(folders, models):
@@ -411,6 +462,8 @@ def test_pasting_grows_the_table_or_replaces_it():
         [2, 3, 4],
         [["a b", "b a"]],
     )
+    values = editing.pasted(suite, 0, 0, "good\tShe was here.\nbad\tShe were here.")
+    assert (values.sheet.headings, len(values.sheet.rows)) == (["good", "bad"], 2)
     assert editing.pasted(suite, 0, 0, "word\trt\nShe\t300").roles == ["word", "measure"]
 
 

@@ -147,9 +147,9 @@ def test_a_property_that_is_noise_does_no_better_than_the_control(austen):
     random = np.random.default_rng(0)
 
     def draw(text):
-        return np.where([each == " " for each in text[1:] + " "], random.random(len(text)), np.nan).astype(
-            "f4"
-        )
+        return np.where(
+            [each == " " for each in text[1:] + " "], random.random(len(text)), np.nan
+        ).astype("f4")
 
     noise = samples.of_source(sources.of_text("a", TEXT * 12), "Noise", draw)
     found = find_units(austen, noise, Job())

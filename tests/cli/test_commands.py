@@ -197,7 +197,7 @@ def test_train_a_network_with_options_and_use_it(command, write):
     assert [row["name"] for row in command("list", "corpora")] == ["a", "b"]
     assert command("list", "runs") == []
     assert {row["unknown"] for row in command("score", "mine", write("THE gulls call."))} == {"0"}
-    assert len(command("generate", "mine", "--length=5", table=False).split()) >= 3
+    assert len(command("generate", "mine", "--length=20", "--seed=1", table=False).split()) >= 3
 
 
 def test_a_catalogue_entry_comes_from_a_folder_and_trains_by_name(command):

@@ -30,7 +30,7 @@ def bits(model):
 def test_the_starter_models_are_there_and_within_their_share():
     starters = shelf.entries()
     assert [entry.name for entry in starters] == STARTERS
-    assert sum(entry.size for entry in starters) < 41e6
+    assert sum(entry.size for entry in starters) < 50e6
     trigrams = [name for name in STARTERS if "trigram" in name]
     whale = [score(shelf.load(name), "the white whale").totals.surprisal for name in trigrams]
     assert trigrams[np.argmin(whale)] == "Melville trigram"

@@ -7,12 +7,12 @@ from itertools import combinations
 import numpy as np
 
 from desktop_lm.analysis.experiments import ranking
-from desktop_lm.analysis.experiments.findings import Chart, Finding, series_by, stacked
 from desktop_lm.analysis.experiments.formulas import Formula
 from desktop_lm.analysis.experiments.measured import Measured
 from desktop_lm.analysis.experiments.running import Results
 from desktop_lm.analysis.experiments.statistics import mcnemar, wilson
 from desktop_lm.analysis.experiments.stimuli import Stimuli
+from desktop_lm.analysis.findings import Chart, Finding, series_by, stacked
 from desktop_lm.arrays import Bools, Floats
 from desktop_lm.text.tables import Columns
 

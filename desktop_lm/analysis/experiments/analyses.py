@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
 from desktop_lm.analysis.experiments import (
     accuracy,
     confounds,
@@ -13,9 +15,9 @@ from desktop_lm.analysis.experiments import (
     reading_times,
     tidy,
 )
-from desktop_lm.analysis.experiments.findings import Finding
 from desktop_lm.analysis.experiments.running import Results
 from desktop_lm.analysis.experiments.stimuli import Stimuli
+from desktop_lm.analysis.findings import Finding
 
 
 @dataclass(frozen=True)
@@ -65,9 +67,9 @@ ANALYSES = {
         learnt=("r", "measure", "predictor"),
     ),
     "perplexity": Analysis(
-        "Perplexity", passages.perplexities, _is("sentences"), learnt=("shared_surprisal", "suite")
+        "Perplexity", passages.perplexities, passages.is_whole, learnt=("shared_surprisal", "suite")
     ),
-    "likelier": Analysis("Which model", passages.likelier, _is("sentences"), compares=True),
+    "likelier": Analysis("Which model", passages.likelier, passages.is_whole, compares=True),
     "tests": Analysis("Paired tests", accuracy.between_models, accuracy.is_judged, compares=True),
     "failures": Analysis("Failures", accuracy.failures, accuracy.is_judged),
     "scores": Analysis("All scores", tidy.scores, lambda each: each.kind != "words"),
@@ -86,7 +88,8 @@ def applicable(results: Results) -> list[str]:
 
 def analyse(results: Results, name: str) -> Finding:
     analysis = ANALYSES[name]
-    finding = analysis.make(results)
+    with np.errstate(invalid="ignore"):  # impossible words have no finite mean or difference
+        finding = analysis.make(results)
     return (
         learning.curve(results, finding, *analysis.learnt)
         if results.options.snapshots and analysis.learnt

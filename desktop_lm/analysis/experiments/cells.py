@@ -19,8 +19,21 @@ def tidied(cell: str) -> str:
 
 
 def keys_of(suite: Suite, sheet: Sheet, *roles: Role) -> list[str]:
-    columns = suite.columns(*roles)
-    return [" ".join(row[i].strip() for i in columns).strip() for row in sheet.rows]
+    columns = [
+        (filled_down if suite.roles[index] in ("item", "phenomenon") else list)(
+            [cell.strip() for cell in sheet.column(index)]
+        )
+        for index in suite.columns(*roles)
+    ]
+    return [" ".join(row).strip() for row in zip(*columns, [""] * len(sheet.rows), strict=True)]
+
+
+def filled_down(cells: list[str]) -> list[str]:
+    """Where labels are written once for several rows, as in merged cells, each row gets its own."""
+    if 5 * cells.count("") < 2 * len(cells):
+        return cells
+    above = ""
+    return [above := cell or above for cell in cells]
 
 
 def numbered(keys: Iterable[Any]) -> tuple[Ints, list[Any]]:

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from desktop_lm.analysis.experiments.findings import Finding
 from desktop_lm.analysis.experiments.measured import Measured
 from desktop_lm.analysis.experiments.roles import TEXTS
 from desktop_lm.analysis.experiments.running import Results
 from desktop_lm.analysis.experiments.stimuli import WHOLE, Stimuli
+from desktop_lm.analysis.findings import Finding
 from desktop_lm.arrays import Bools, Floats, Ints
 from desktop_lm.text.segments import bare
 
@@ -87,11 +87,9 @@ def _of_the_table(stimuli: Stimuli) -> Iterator[Caution]:
         return
     firsts = numbers[stimuli.first_of_item]
     if stimuli.kind == "factorial":
-        yield (
-            "Missing conditions",
-            "The item lacks a condition, and is left out of the means.",
-            firsts[(grid < 0).any(axis=1)],
-        )
+        for name, texts in zip(stimuli.conditions, grid.T, strict=True):
+            meaning = f'The item has no "{name}", and is left out of the means.'
+            yield "Missing conditions", meaning, firsts[stimuli.is_partial & (texts < 0)]
         yield (
             "No items",
             "No column names the items, so the n-th rows of each condition are taken to be one.",
@@ -116,7 +114,7 @@ def _of_the_table(stimuli: Stimuli) -> Iterator[Caution]:
         )
         yield (
             "Differ just before the critical region",
-            "The very last word differs, so even a bigram could give an effect.",
+            "The word before it differs, so even a bigram could give an effect.",
             firsts[adjacent],
         )
 

@@ -1,6 +1,7 @@
 """Which item and which condition each row is, and how the conditions cross."""
 
 import re
+from collections import Counter
 
 import numpy as np
 
@@ -32,27 +33,48 @@ def arrange(stimuli: Stimuli) -> None:
             tuple(spelt.setdefault((i, row[i].strip().casefold()), row[i].strip()) for i in columns)
             for row in sheet.rows
         ]
-        stimuli.condition, cells = numbered(levels)
-        stimuli.conditions = ["_".join(each) for each in cells]
-        stimuli.factors = _factors([sheet.headings[i] for i in columns], cells)
         if not suite.columns("item"):
             named = [str(n + 1) for n in occurrences(zip(groups, levels, strict=True)).tolist()]
+        fillings = occurrences(zip(sheet.numbers, levels, strict=True)).tolist()  # of a template
+        named = [
+            name + f" ({n + 1})" * bool(n and suite.columns("item"))
+            for name, n in zip(named, fillings, strict=True)
+        ]
         stimuli.item, keys = numbered(zip(groups, named, strict=True))
         stimuli.items = [key[1] for key in keys]
+        crossed = _crossed(stimuli.item.tolist(), levels)
+        stand_in = next((each for each in levels if each in crossed), ())
+        stimuli.condition, cells = numbered(
+            each if each in crossed else stand_in for each in levels
+        )
+        stimuli.conditions = ["_".join(each) for each in cells]
+        stimuli.factors = _factors([sheet.headings[i] for i in columns], cells)
         repeats = occurrences(zip(stimuli.item.tolist(), levels, strict=True))
-        for row in range(len(sheet.rows)):
-            fault = (
-                "its item or condition is empty" if not (named[row] and all(levels[row])) else ""
-            )
-            fault = fault or "an earlier row has the same item and condition" * bool(repeats[row])
-            if fault and stimuli.texts[row]:
-                stimuli.texts[row] = ""
-                stimuli.faults.append((sheet.numbers[row], fault))
+        faults = dict(stimuli.faults)
+        for row, number in enumerate(sheet.numbers):
+            if not (named[row] and all(levels[row])):
+                faults.setdefault(number, "its item or condition is empty")
+            elif levels[row] not in crossed:
+                name = "_".join(levels[row])
+                faults[number] = f'it is a filler: no item has both "{name}" and another condition'
+            elif repeats[row]:
+                faults.setdefault(number, "an earlier row has the same item and condition")
+            else:
+                continue
+            stimuli.texts[row] = ""
+        stimuli.faults = list(faults.items())
     if len(stimuli.items) * len(stimuli.conditions) * len(stimuli.regions) > MOST_CELLS:
         raise UserError(
             f"{sheet.name} has {len(stimuli.items):,} items by {len(stimuli.conditions):,} "
             "conditions. Check which columns those are."
         )
+
+
+def _crossed(items: list[int], levels: list[tuple[str, ...]]) -> set[tuple[str, ...]]:
+    """The conditions of the design: those that share an item with another, if any do."""
+    pairs = {pair for pair in zip(items, levels, strict=True) if all(pair[1])}
+    sizes = Counter(item for item, _ in pairs)
+    return {level for item, level in pairs if sizes[item] > 1} or set(levels)
 
 
 def _factors(names: list[str], cells: list[tuple[str, ...]]) -> dict[str, list[str]]:

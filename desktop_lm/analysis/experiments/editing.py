@@ -5,9 +5,11 @@ from collections.abc import Iterable
 import msgspec
 
 from desktop_lm.analysis.experiments.files import of_grid
-from desktop_lm.analysis.experiments.roles import HEADINGS, by_heading
+from desktop_lm.analysis.experiments.guessing import by_heading
+from desktop_lm.analysis.experiments.roles import HEADINGS
 from desktop_lm.analysis.experiments.suite import Suite
-from desktop_lm.text.grids import Grid, heading_key, parse_grid
+from desktop_lm.text.grids import Grid, parse_grid
+from desktop_lm.text.sheets import names_columns
 
 
 def with_cells(suite: Suite, cells: Iterable[tuple[int, int, str]]) -> Suite:
@@ -56,12 +58,18 @@ def with_heading(suite: Suite, column: int, heading: str) -> Suite:
 
 
 def pasted(suite: Suite, row: int, column: int, text: str) -> Suite:
-    """Into an empty table, or with headings into its first cell, it is a whole new table."""
+    """At the first cell, headings make a new table, as do rows that an empty one does not fit."""
     grid: Grid = parse_grid(
         text.replace("\r\n", "\n").rstrip("\n"), "The clipboard", HEADINGS, "\t"
     )
-    has_headings = len(grid) > 1 and any(heading_key(cell) in HEADINGS for cell in grid[0])
-    if (row, column) == (0, 0) and len(grid) > 1 and (has_headings or not suite.sheet.rows):
+    if (
+        (row, column) == (0, 0)
+        and len(grid) > 1
+        and (
+            names_columns(grid[0], HEADINGS)
+            or (not suite.sheet.rows and len(grid[0]) != len(suite.roles))
+        )
+    ):
         return of_grid(suite.name, grid)
     return with_cells(
         suite,

@@ -5,11 +5,11 @@ from itertools import combinations, product
 
 import numpy as np
 
-from desktop_lm.analysis.experiments.findings import Chart, Finding, series_by, stacked
 from desktop_lm.analysis.experiments.measured import Measured
 from desktop_lm.analysis.experiments.running import Results
 from desktop_lm.analysis.experiments.statistics import RESAMPLES, bootstrap
 from desktop_lm.analysis.experiments.stimuli import WHOLE, Stimuli
+from desktop_lm.analysis.findings import Chart, Finding, series_by, stacked
 from desktop_lm.arrays import Floats
 from desktop_lm.text.tables import Columns
 
@@ -45,7 +45,7 @@ def by_region(results: Results) -> Finding:
             facets,
             f"surprisal ({results.options.unit})",
             names,
-            across=stimuli.name,
+            across=f"region of {stimuli.name}" if len(results.suites) > 1 else "region",
             marked=stimuli.critical,
         )
     about = (

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from desktop_lm.analysis.experiments import roles
+from desktop_lm.analysis.experiments import guessing
 from desktop_lm.analysis.experiments.roles import HEADINGS, TEXTS, Role
 from desktop_lm.analysis.experiments.suite import Suite
 from desktop_lm.analysis.files import read_book
@@ -87,14 +87,15 @@ def read_suites(path: Path, job: Job) -> list[Suite]:
 
 def of_grid(name: str, grid: Grid) -> Suite:
     sheet = as_sheet(name, grid, HEADINGS)
-    guessed, remarks = roles.guess(sheet), []
+    guessed, remarks = guessing.guess(sheet), []
+    good, bad = (guessed.index(role) if role in guessed else None for role in ("good", "bad"))
     if (
-        "good" in guessed
-        and roles.by_heading(sheet.headings[index := guessed.index("good")], sheet.column(index))
-        != "good"
+        good is not None
+        and guessing.by_heading(sheet.headings[good], sheet.column(good)) != "good"
+        and not guessing.negates(sheet.headings[good], sheet.headings[bad or 0])
     ):
         remarks = [
-            f'No heading says which member is good, so "{sheet.headings[index]}" is taken to be.'
+            f'No heading says which member is good, so "{sheet.headings[good]}" is taken to be.'
         ]
     return Suite(sheet, guessed, remarks=remarks)
 
@@ -108,7 +109,7 @@ def _of_grids(path: Path, grids: dict[str, Grid]) -> list[Suite]:
         suite
         for suite in suites
         if suite.columns("word", *TEXTS)
-        and any(roles.by_heading(each, ["a b"]) != "other" for each in suite.sheet.headings)
+        and any(guessing.by_heading(each, ["a b"]) != "other" for each in suite.sheet.headings)
     ] or suites
     skipped = ", ".join(suite.name for suite in suites if suite not in kept)
     remarks = [f"Sheets with no stimuli are left out: {skipped}."] * bool(skipped)

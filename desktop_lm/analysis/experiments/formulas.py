@@ -30,17 +30,19 @@ _LEVELS: list[dict[str, Callable[[Floats, Floats], Floats]]] = [
     {"|": np.maximum},
     {"&": np.minimum},
     {
-        ">": lambda a, b: exceeds(a - b),
-        "<": lambda a, b: exceeds(b - a),
-        "=": lambda a, b: np.where(np.isnan(a - b), np.nan, np.isclose(a, b, 1e-5, TIE)),
+        ">": lambda a, b: exceeds(a, b),
+        "<": lambda a, b: exceeds(b, a),
+        "=": lambda a, b: np.where(np.isnan(a) | np.isnan(b), np.nan, np.isclose(a, b, 1e-5, TIE)),
     },
     {"+": np.add, "-": np.subtract},
 ]
 _TESTS = 2
 
 
-def exceeds(margin: Floats) -> Floats:
-    return np.where(np.abs(margin) < TIE, 0.5, (np.sign(margin) + 1) / 2)
+def exceeds(a: Floats, b: Floats) -> Floats:
+    """Two impossible things tie."""
+    is_tie, is_known = np.isclose(a, b, 0, TIE), ~(np.isnan(a) | np.isnan(b))
+    return np.where(is_known, np.where(is_tie, 0.5, a > b), np.nan)
 
 
 @dataclass(frozen=True)

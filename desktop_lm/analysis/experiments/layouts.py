@@ -6,7 +6,7 @@ import numpy as np
 
 from desktop_lm.analysis.experiments.cells import STRAY, keys_of, tidied
 from desktop_lm.analysis.experiments.design import arrange, evident_prediction
-from desktop_lm.analysis.experiments.marks import splitter
+from desktop_lm.analysis.experiments.marks import cell_of, splitter
 from desktop_lm.analysis.experiments.roles import ROLES, Role
 from desktop_lm.analysis.experiments.stimuli import WHOLE, Kind, Stimuli
 from desktop_lm.analysis.experiments.suite import Options, Suite
@@ -21,6 +21,7 @@ _SINGLE: tuple[Role, ...] = (
     "bad",
     "target",
     "critical",
+    "marked",
     "candidate",
     "word",
     "position",
@@ -47,12 +48,15 @@ def build(suite: Suite, options: Options) -> Stimuli:
     if context:
         names = ["context", *names]
         critical = 1 + critical if critical != WHOLE else 1 if len(names) == 2 else WHOLE
+    unmarked = (
+        "its critical word is not in it just once; mark it as *word*"
+        if suite.columns("marked")
+        else "its regions are not marked as the others' are"
+    )
     texts, spans, faults = [], [], []
     for row, number in zip(sheet.rows, sheet.numbers, strict=True):
         for side in sides:
-            cells = [tidied(row[i]) for i in side]
-            if is_pairs and side is sides[1] and cells[0].count("*") % 2:
-                cells[0] = cells[0].removeprefix("*")  # the linguist's star
+            cells = [cell_of(suite, row, i) for i in side]
             parts = split(cells[0]) if len(side) == 1 else cells
             before = [join_regions(tidied(row[i]) for i in context)[0]] * bool(context)
             fault = (
@@ -60,7 +64,7 @@ def build(suite: Suite, options: Options) -> Stimuli:
                 if any(row[i].strip() for i in stray)
                 else f'"{sheet.headings[side[0]]}" is empty'
                 if not any(cells)
-                else "its regions are not marked as the others' are"
+                else unmarked
                 if parts is None
                 else ""
             )

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from desktop_lm.analysis.experiments.findings import Chart, Finding, Series
 from desktop_lm.analysis.experiments.running import Results
+from desktop_lm.analysis.findings import Chart, Finding, Series
 from desktop_lm.library.shelf import SNAPSHOTS
 
 _MOST_LINES = 8

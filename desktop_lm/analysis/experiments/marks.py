@@ -4,15 +4,34 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
+from desktop_lm.analysis.experiments.cells import tidied
 from desktop_lm.analysis.experiments.stimuli import WHOLE
 from desktop_lm.analysis.experiments.suite import Options, Suite
 from desktop_lm.text.segments import word_spans
 from desktop_lm.text.sheets import Sheet
 
 _MARKED = re.compile(r"([^*\[\]]*)(?:\*+([^*\[\]]+)\*+|\[+([^*\[\]]+)\]+)([^*\[\]]*)")
-_MOST = 0.8  # of the cells must be marked, or the marks are taken to be text
+_MOST, _SOME = 0.8, 0.1
+"""Marks are text unless this share of the cells have them: in passages, and in a design."""
 Splitter = Callable[[str], list[str] | None]
 """A cell to its regions; None if it lacks the marks that the others have."""
+
+
+def is_design(suite: Suite) -> bool:
+    return bool(suite.columns("good", "condition"))
+
+
+def cell_of(suite: Suite, row: list[str], column: int) -> str:
+    """Without a linguist's star, and with marks around a critical word that the row names once."""
+    cell = tidied(row[column])
+    if cell.count("*") % 2 and is_design(suite):
+        cell = cell.removeprefix("*")
+    for word in (tidied(row[index]) for index in suite.columns("marked")):
+        # Chinese has no spaces, so only Latin letters show that a match is inside a word.
+        found = list(re.finditer(rf"(?<![A-Za-z]){re.escape(word)}(?![A-Za-z])", cell))
+        if len(found) == 1 and not _MARKED.fullmatch(cell):
+            cell = f"{cell[: found[0].start()]}*{word}*{cell[found[0].end() :]}"
+    return cell
 
 
 def splitter(
@@ -26,8 +45,16 @@ def splitter(
             [sheet.headings[i] for i in sides[0]],
             marked[0] if marked else WHOLE,
         )
-    cells = [cell for row in sheet.rows[:2_000] for side in sides if (cell := row[side[0]].strip())]
-    bars, count = Counter(cell.count("|") for cell in cells).most_common(1)[0] if cells else (0, 0)
+    cells = [
+        cell
+        for row in sheet.rows[:2_000]
+        for side in sides
+        if (cell := cell_of(suite, row, side[0]))
+    ]
+    enough = max((_SOME if is_design(suite) else _MOST) * len(cells), 1)
+    bars, count = (
+        Counter(cell.count("|") for cell in cells if "|" in cell).most_common(1) or [(0, 0)]
+    )[0]
 
     def at_bars(cell: str) -> list[str] | None:
         return cell.split("|") if cell.count("|") == bars else None
@@ -52,8 +79,8 @@ def splitter(
             after[cut:],
         ]
 
-    if bars and count >= _MOST * len(cells):
+    if count >= enough:
         return at_bars, [f"region {number + 1}" for number in range(bars + 1)], WHOLE
-    if cells and sum(bool(_MARKED.fullmatch(cell)) for cell in cells) >= _MOST * len(cells):
+    if suite.columns("marked") or sum(bool(_MARKED.fullmatch(cell)) for cell in cells) >= enough:
         return at_marks, ["before", "critical", "spillover", "rest"], 1
     return lambda cell: [cell], ["target" if suite.columns("context") else "sentence"], WHOLE

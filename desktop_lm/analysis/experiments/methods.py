@@ -5,12 +5,14 @@ from desktop_lm.analysis.experiments.accuracy import is_judged
 from desktop_lm.analysis.experiments.factorial import has_conditions
 from desktop_lm.analysis.experiments.formulas import TIE
 from desktop_lm.analysis.experiments.measured import Measured
+from desktop_lm.analysis.experiments.passages import is_whole
 from desktop_lm.analysis.experiments.ranking import channel_of
 from desktop_lm.analysis.experiments.running import Results
 from desktop_lm.analysis.experiments.statistics import RESAMPLES
 from desktop_lm.library import corpora
 from desktop_lm.library.manifest import Manifest
 from desktop_lm.library.shelf import SNAPSHOTS
+from desktop_lm.text.phrases import counted
 
 _REFERENCES = {
     "Pimentel and Meister 2024": (
@@ -59,7 +61,7 @@ def conventions(results: Results) -> str:
         "CPU, float32",
         "start token on",
     ]
-    if _has_regions(results):
+    if _has_regions(results) and _marks_spaces(results):
         parts.append(
             "regions corrected for leading spaces" if options.corrected else "regions as raw sums"
         )
@@ -94,13 +96,12 @@ def paragraph(results: Results) -> str:
             f"{'with' if options.with_end else 'without'} the end token."
         )
     if _has_regions(results):
-        marks_spaces = any(each.tokeniser.split in ("bpe", "chars") for each in manifests)
         said.append(
             "The surprisal of a word or region is the sum over its tokens"
             + (
                 ", corrected for leading spaces where the tokeniser has them (Pimentel and "
                 "Meister 2024)."
-                if options.corrected and marks_spaces
+                if options.corrected and _marks_spaces(results)
                 else "."
             )
         )
@@ -121,11 +122,13 @@ def paragraph(results: Results) -> str:
         said.append(
             "Models were compared by the exact McNemar test (McNemar 1947)." * (len(manifests) > 1)
         )
-    if any(has_conditions(each) or each.kind == "sentences" for each in suites):
+    if any(has_conditions(each) or is_whole(each) for each in suites):
         said.append(
             f"Means and contrasts have 95% percentile intervals from {RESAMPLES:,} bootstrap "
             f"resamples of the items (seed {options.seed})."
         )
+    if lacking := sum(int(each.is_partial.sum()) for each in suites if has_conditions(each)):
+        said.append(f"We left out {counted(lacking, 'item')} that lacked a condition.")
     for reading in {
         channel_of(Measured(results, n))[1]
         for n, each in enumerate(suites)
@@ -146,6 +149,11 @@ def paragraph(results: Results) -> str:
     return "\n\n".join(
         [text, *sorted(reference for cited, reference in _REFERENCES.items() if cited in text)]
     )
+
+
+def _marks_spaces(results: Results) -> bool:
+    splits = {each.manifest.tokeniser.split for each in results.models if each.manifest}
+    return bool(splits & {"bpe", "chars"})
 
 
 def _has_regions(results: Results) -> bool:

@@ -3,18 +3,22 @@
 import numpy as np
 
 from desktop_lm.analysis.conventions import PER_BIT
-from desktop_lm.analysis.experiments.findings import Chart, Finding, Series, stacked
 from desktop_lm.analysis.experiments.formulas import TIE
 from desktop_lm.analysis.experiments.measured import Measured
 from desktop_lm.analysis.experiments.running import Results
 from desktop_lm.analysis.experiments.statistics import RESAMPLES, ratio_interval
 from desktop_lm.analysis.experiments.stimuli import WHOLE, Stimuli
+from desktop_lm.analysis.findings import Chart, Finding, Series, stacked
 from desktop_lm.analysis.reading import Totals
 from desktop_lm.arrays import Floats, Ints
 from desktop_lm.text.tables import Columns
 from desktop_lm.text.tokens import BY_SENTENCE
 
 _MOST_DRAWN = 100
+
+
+def is_whole(stimuli: Stimuli) -> bool:
+    return stimuli.kind == "sentences" and stimuli.critical == WHOLE
 
 
 def perplexities(results: Results) -> Finding:
@@ -116,7 +120,7 @@ def likelier(results: Results) -> Finding:
 
 
 def _texts(results: Results) -> list[tuple[int, Stimuli]]:
-    return [(n, each) for n, each in enumerate(results.suites) if each.kind == "sentences"]
+    return [(n, each) for n, each in enumerate(results.suites) if is_whole(each)]
 
 
 def _shared(results: Results, suite: int) -> tuple[Ints, Floats, Ints, int]:

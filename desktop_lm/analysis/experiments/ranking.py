@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from desktop_lm.analysis.experiments.findings import Chart, Finding, Series, stacked
 from desktop_lm.analysis.experiments.formulas import exceeds
 from desktop_lm.analysis.experiments.measured import Measured
 from desktop_lm.analysis.experiments.roles import YES
 from desktop_lm.analysis.experiments.running import Results
 from desktop_lm.analysis.experiments.stimuli import WHOLE, Stimuli
 from desktop_lm.analysis.experiments.suite import Channel
+from desktop_lm.analysis.findings import Chart, Finding, Series, stacked
 from desktop_lm.arrays import Floats
 from desktop_lm.errors import UserError
 from desktop_lm.text.tables import Columns
@@ -65,7 +65,7 @@ def outcomes(measured: Measured) -> Floats:
         np.fmin.reduce(np.where(which, total, np.nan), axis=2)
         for which in (is_correct, ~is_correct)
     )
-    return np.where(measured.is_done, exceeds(rival - best), np.nan)
+    return np.where(measured.is_done, exceeds(rival, best), np.nan)
 
 
 def ranked(results: Results) -> Finding:

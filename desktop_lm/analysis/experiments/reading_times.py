@@ -6,10 +6,10 @@ from functools import lru_cache
 import numpy as np
 
 from desktop_lm.analysis.conventions import PER_BIT
-from desktop_lm.analysis.experiments.findings import Chart, Finding, Series, stacked
 from desktop_lm.analysis.experiments.running import Results
 from desktop_lm.analysis.experiments.statistics import bootstrap, correlation
 from desktop_lm.analysis.experiments.stimuli import Stimuli
+from desktop_lm.analysis.findings import Chart, Finding, Series, stacked
 from desktop_lm.analysis.inside.sources import of_corpus
 from desktop_lm.analysis.reports import whole_numbers
 from desktop_lm.arrays import Floats

@@ -29,7 +29,7 @@ def mcnemar(only_first: int, only_second: int) -> float:
 def bootstrap(values: Floats, seed: int) -> tuple[Floats, Floats, Floats, Ints]:
     """Of each column of (items, columns): the mean, its interval, and the count, less NaN."""
     known = ~np.isnan(values)
-    return *ratio_interval(np.nan_to_num(values), known, seed), known.sum(axis=0)
+    return *ratio_interval(np.where(known, values, 0), known, seed), known.sum(axis=0)
 
 
 def ratio_interval(sums: Floats, counts: Ints | Bools, seed: int) -> tuple[Floats, Floats, Floats]:

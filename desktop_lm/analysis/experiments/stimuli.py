@@ -12,6 +12,7 @@ from desktop_lm.analysis.experiments.formulas import Formula
 from desktop_lm.analysis.experiments.suite import Suite
 from desktop_lm.arrays import Bools, Ints, Spans
 from desktop_lm.errors import UserError
+from desktop_lm.text.phrases import counted
 from desktop_lm.text.sheets import Sheet
 
 Kind = Literal["pairs", "factorial", "ranking", "words", "sentences"]
@@ -76,6 +77,11 @@ class Stimuli:
         return grid
 
     @cached_property
+    def is_partial(self) -> Bools:
+        """By item: it has some of the conditions, and not all."""
+        return np.asarray((self.grid < 0).any(axis=1) & (self.grid >= 0).any(axis=1))
+
+    @cached_property
     def first_of_item(self) -> Ints:
         firsts: Ints = np.unique(self.item, return_index=True)[1]
         return firsts
@@ -133,12 +139,15 @@ class Stimuli:
 
     def describe(self) -> str:
         if self.kind == "words":
-            size = f"{len(self.spans):,} words in {len(self.texts):,} texts"
+            size = f"{counted(len(self.spans), 'word')} in {counted(len(self.texts), 'text')}"
         elif self.kind == "factorial":
             design = " × ".join(str(len(set(levels))) for levels in self.factors.values())
-            size = f"{len(self.items):,} items in {design} conditions"
+            size = (
+                f"{counted(int((self.grid >= 0).any(axis=1).sum()), 'item')} in {design} "
+                f"condition{'s' * (design != '1')}"
+            )
         else:
-            size = f"{len(self.items):,} items"
+            size = counted(len(self.items), "item")
         regions = f", with {len(self.regions)} regions" * (len(self.regions) > 1)
         measured = (
             f"; measured on “{self.regions[self.critical]}”" if self.critical != WHOLE else ""

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from desktop_lm.analysis.experiments.findings import Finding, stacked
 from desktop_lm.analysis.experiments.measured import Measured
 from desktop_lm.analysis.experiments.running import Results
 from desktop_lm.analysis.experiments.stimuli import WHOLE, Stimuli
+from desktop_lm.analysis.findings import Finding, stacked
 from desktop_lm.analysis.reports import whole_numbers
 from desktop_lm.text.tables import Columns, free_heading
 

@@ -5,6 +5,7 @@ import numpy as np
 from desktop_lm.analysis.experiments.cells import STRAY, keys_of, numbered, tidied
 from desktop_lm.analysis.experiments.stimuli import Stimuli
 from desktop_lm.analysis.experiments.suite import Suite
+from desktop_lm.arrays import Floats
 from desktop_lm.text.segments import join_regions
 
 
@@ -28,6 +29,7 @@ def by_word(suite: Suite) -> Stimuli:
         np.split(order, np.flatnonzero(np.diff(owners[order])) + 1) if len(order) else ()
     ):
         own: dict[float, tuple[int, str]] = {}
+        gap = _first_gap(places[members]) if positions else np.inf
         for row in members.tolist():
             fault = STRAY if any(sheet.rows[row][i].strip() for i in stray) else ""
             fault = fault or (
@@ -35,6 +37,11 @@ def by_word(suite: Suite) -> Stimuli:
                 if not words[row]
                 else "its position is not a number"
                 if np.isnan(places[row])
+                else (
+                    "no row has the word at an earlier position of its text, so its context is "
+                    "unknown. Add that word, with no measure"
+                )
+                if places[row] > gap
                 else ""
             )
             if not fault:
@@ -68,3 +75,11 @@ def by_word(suite: Suite) -> Stimuli:
         faults=sorted(faults),
         region_of_row=region_of_row,
     )
+
+
+def _first_gap(places: Floats) -> float:
+    """The last position before one that is skipped."""
+    distinct = np.unique(places[~np.isnan(places)])
+    steps = np.diff(distinct)
+    is_skip = steps >= 2 * max(steps.min(initial=np.inf), 1)
+    return float(distinct[:-1][is_skip].min(initial=np.inf))

@@ -6,14 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from desktop_lm.analysis.files import read_book
-from desktop_lm.arrays import batches
 from desktop_lm.library.corpora import Corpus
-from desktop_lm.text.tokens import UNWRAPPED, Split
+from desktop_lm.text.tokens import Split
 
 SHORTEST, LONGEST = 800, 3_000
 """A passage's length, in characters."""
 _BREAKS = [re.compile(each) for each in (r"\n\s*\n", r"(?<=[.!?”\"。])\s", r"\s")]
-_BLOCK = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +38,7 @@ def of_corpus(corpus: Corpus, split: Split) -> Source:
 
     def blocks() -> Iterator[str]:
         for document in range(len(corpus.documents)):
-            paragraphs = corpus.paragraphs(document)
-            texts = (each.joined if split in UNWRAPPED else each.printed for each in paragraphs)
-            yield from map("".join, batches(texts, len, _BLOCK))
+            yield from corpus.blocks(document, split)
 
     return Source(corpus.name, corpus.characters, blocks)
 

@@ -134,9 +134,9 @@ def clusters(space: Space, count: int) -> tuple[Ints, list[str]]:
     return (space.cosines(centres) - (centres @ mean)[:, None]).argmax(axis=0), names
 
 
-def by_lists(space: Space, text: str, most: int) -> tuple[Ints, list[str]]:
+def by_lists(space: Space, lists: dict[str, list[str]], most: int) -> tuple[Ints, list[str]]:
     """Each word's list, or -1, and the lists' names."""
-    lists, groups = parse_lists(text), np.full(len(space), -1, np.int8)
+    groups = np.full(len(space), -1, np.int8)
     if len(lists) > most:
         raise UserError(f"There are colours for {most} lists, and these are {len(lists)}.")
     for group, words in enumerate(lists.values()):

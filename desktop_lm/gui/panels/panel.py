@@ -74,3 +74,9 @@ class WholePanel(Panel):
         super().__init__(workspace, text_area)
         self.box = column()
         self.setLayout(self.box)
+
+    def open_in_read(self, text: str, offset: int) -> None:
+        self.text_area.notice.clear()
+        self.text_area.show_text(text, "", lines_apart="\n" in text)
+        self.text_area.editor.move_to(min(offset + 1, len(text)))
+        self.wants_text.emit()

@@ -42,6 +42,7 @@ class ColouredText(Editor):
         super().__init__(pixels)
         self.marks: Marks | None = None
         self.outlined: int | None = None
+        self.underlined: Spans | None = None
         self.edited.connect(self._follow_edit)
 
     def set_marks(self, marks: Marks | None) -> None:
@@ -52,12 +53,17 @@ class ColouredText(Editor):
         self.outlined = index
         self.viewport().update()
 
-    def boxes_in_view(self) -> list[Box]:
-        if self.marks is None:
+    def underline(self, spans: Spans | None) -> None:
+        self.underlined = spans
+        self.viewport().update()
+
+    def boxes_in_view(self, spans: Spans | None = None) -> list[Box]:
+        """Of the marks, unless other spans are given."""
+        if (spans := self.marks.spans if spans is None and self.marks else spans) is None:
             return []
         block = self.firstVisibleBlock()
         top = self.blockBoundingGeometry(block).translated(self.contentOffset()).topLeft()
-        return list(self.boxes(self.marks.spans, block, top, self.viewport().height()))
+        return list(self.boxes(spans, block, top, self.viewport().height()))
 
     def boxes(
         self, spans: Spans, block: QTextBlock, origin: QPointF, height: float
@@ -106,6 +112,10 @@ class ColouredText(Editor):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self.viewport()) as painter:
             self.paint_boxes(painter, self.boxes_in_view(), theme.current(), self.outlined)
+            for box in [] if self.underlined is None else self.boxes_in_view(self.underlined):
+                drop = box.area.height() + 3 * (box.index % 2)  # so that overlapping ones both show
+                line = QRectF(box.area.left(), box.area.top() + drop, box.area.width(), 2)
+                painter.fillRect(line, QColor(theme.current().series[2]))
         super().paintEvent(event)
 
     def _line_boxes(

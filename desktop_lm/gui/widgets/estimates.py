@@ -1,10 +1,12 @@
 """Estimates with their intervals: down a list of categories, or along regions or a number."""
 
+from itertools import product
+
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPen
 
-from desktop_lm.analysis.experiments.findings import Chart, Series
+from desktop_lm.analysis.findings import Chart, Series
 from desktop_lm.arrays import Floats
 from desktop_lm.gui import theme
 from desktop_lm.gui.widgets.canvas import KEY_SYMBOLS, round_ticks
@@ -41,8 +43,13 @@ class Estimates(Picture):
             [values for each in every for values in (each.y, each.low, each.high)],
             chart.limits,
             chart.reference,
+            is_log="y" in chart.logarithmic,
         )
-        along = _ticks([each.x for each in every]) if not chart.categories else []
+        along = (
+            _ticks([each.x for each in every], is_log="x" in chart.logarithmic)
+            if not chart.categories
+            else []
+        )
         top = self._draw_key(painter, chart, colours) + _LINE * any(title for title, _ in facets)
         top += (gap := (_LINE - 4) * _is_tall(chart))
         widest = max(map(painter.fontMetrics().horizontalAdvance, chart.categories), default=0)
@@ -85,7 +92,7 @@ class Estimates(Picture):
 class _Axes:
     def __init__(self, chart: Chart, frame: QRectF, ticks: Ticks, along: Ticks) -> None:
         self._chart, self._frame, self._ticks, self._along = chart, frame, ticks, along
-        self._is_list = chart.style == "intervals"
+        self._is_list, self._taken = chart.style == "intervals", list[QRectF]()
         self._range = (
             (along[0][0], along[-1][0]) if along else (-0.5, max(len(chart.categories), 1) - 0.5)
         )
@@ -151,8 +158,12 @@ class _Axes:
 
     def draw_series(self, painter: QPainter, series: Series, colours: theme.Theme) -> None:
         names, known = _names(self._chart), np.isfinite(series.y)
+        if series.labels:
+            self._draw_labels(painter, series, colours)
+            return
         if series.is_cloud:
-            painter.setPen(QPen(QColor(colours.outline), 3, c=Qt.PenCapStyle.RoundCap))
+            (faint := QColor(colours.muted)).setAlphaF(0.4)
+            painter.setPen(QPen(faint, 3, c=Qt.PenCapStyle.RoundCap))
             painter.drawPoints(
                 [
                     self.point(*each)
@@ -161,7 +172,8 @@ class _Axes:
             )
             return
         style = names.index(series.name)
-        spread = 0 if self._along else (0.7 if self._is_list else 0.3) / len(names)
+        is_plain = self._along or (series.low is None and not self._is_list)
+        spread = 0 if is_plain else (0.7 if self._is_list else 0.3) / len(names)
         x, colour = (
             series.x + (style - (len(names) - 1) / 2) * spread,
             QColor(_colour(style, colours)),
@@ -173,7 +185,7 @@ class _Axes:
         painter.setPen(QPen(colour, 1.3))
         if series.low is not None and series.high is not None:
             for place, low, high in np.column_stack([x, series.low, series.high])[
-                np.isfinite(series.low)
+                np.isfinite(series.low + series.high)
             ].tolist():
                 painter.drawLine(self.point(place, low), self.point(place, high))
         if not self._is_list:
@@ -181,7 +193,7 @@ class _Axes:
             painter.drawPolyline(points)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(colour)
-        for point in points:
+        for point in points if series.marks else ():
             corners, turn = _SHAPES[style % len(_SHAPES)]
             if corners:
                 painter.drawPolygon(
@@ -192,6 +204,20 @@ class _Axes:
                 )
             else:
                 painter.drawEllipse(point, 3.7, 3.7)
+
+    def _draw_labels(self, painter: QPainter, series: Series, colours: theme.Theme) -> None:
+        """Each where it covers no other, if there is such a place beside its point."""
+        for x, y, text in zip(series.x.tolist(), series.y.tolist(), series.labels, strict=True):
+            point, width = self.point(x, y), painter.fontMetrics().horizontalAdvance(text[:24]) + 2
+            corners = product((5, -width - 4), (-15, 0))
+            areas = (QRectF(point.x() + dx, point.y() + dy, width, 15) for dx, dy in corners)
+            inside = filter(self._frame.adjusted(0, -12, 24, 0).contains, areas)
+            if area := next((a for a in inside if not any(map(a.intersects, self._taken))), None):
+                self._taken.append(area)
+                painter.setPen(QPen(QColor(colours.accent), 6, c=Qt.PenCapStyle.RoundCap))
+                painter.drawPoint(point)
+                painter.setPen(QColor(colours.text))
+                painter.drawText(area, LEFT, text[:24])
 
 
 _SHAPES = ((0, 0), (4, 45), (4, 0), (3, 270), (5, 90), (6, 90))  # as in the key
@@ -219,6 +245,8 @@ def _ticks(
     arrays: list[Floats | None],
     limits: tuple[float, float] | None = None,
     including: float | None = None,
+    *,
+    is_log: bool = False,
 ) -> Ticks:
     values = np.concatenate(
         [
@@ -228,4 +256,10 @@ def _ticks(
     )
     values = values[np.isfinite(values)]
     low, high = limits or ((values.min(), values.max()) if len(values) else (0, 1))
+    if is_log:
+        powers = 10.0 ** np.arange(np.floor(low), np.ceil(high) + 2)
+        steps = np.log10(np.outer(powers, [1, 2, 5] if high - low < 2 else [1]).ravel())
+        first = int(np.searchsorted(steps, low + 1e-9)) - 1
+        steps = steps[first : max(int(np.searchsorted(steps, high - 1e-9)), first + 1) + 1]
+        return [(each, short_number(round(10**each, 9))) for each in steps.tolist()]
     return [(value, short_number(value).replace("-", "−")) for value, _ in round_ticks(low, high)]

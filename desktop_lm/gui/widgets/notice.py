@@ -64,8 +64,8 @@ class ProgressBar(QWidget):
         self.hide()
 
     def watch(self, *runners: Runner) -> None:
-        self._runners += runners
-        for runner in runners:
+        for runner in (each for each in runners if each not in self._runners):
+            self._runners.append(runner)
             runner.busy_changed.connect(self._restart)
 
     def _busy(self) -> Runner | None:

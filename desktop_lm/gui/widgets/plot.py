@@ -117,6 +117,10 @@ class Plot(Canvas):
             painter.setPen(
                 QColor(self.colours.accent if place == self._selected else self.colours.text)
             )
+            if any(np.isinf(each.values[place]) for each in chart.series):  # off the scale
+                painter.drawText(
+                    QRectF(x - 10, frame.top() - 4, 20, 16), Qt.AlignmentFlag.AlignCenter, "∞"
+                )
             text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, width)
             painter.drawText(
                 QRectF(x - width / 2, y, width, 16), Qt.AlignmentFlag.AlignCenter, text
@@ -162,7 +166,7 @@ class Plot(Canvas):
             for number, series in enumerate(chart.series):
                 shown.append(series.values[x])
                 marks += self._marks_for(chart, number, x)
-        ticks = round_ticks(np.nanmin(np.concatenate(shown)), np.nanmax(np.concatenate(shown)))
+        ticks = round_ticks(*_extent(np.concatenate(shown)))
         self._view.setYRange(ticks[0][0], ticks[-1][0], padding=0.04)
         self._show_marks(marks, ticks if chart else [])
 
@@ -197,3 +201,8 @@ class Plot(Canvas):
     def _pick(self, index: int) -> None:
         if self.chart and 0 <= index < self.chart.count:
             self.picked.emit(index)
+
+
+def _extent(values: Floats) -> tuple[float, float]:
+    finite = values[np.isfinite(values)]
+    return float(finite.min()), float(finite.max())

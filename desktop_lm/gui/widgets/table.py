@@ -155,6 +155,11 @@ class Table(QTableView):
             header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
             self._size_columns()
 
+    def fit_rows(self, most: int) -> None:
+        """Be just as tall as its rows, up to so many."""
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setFixedHeight(24 * min(self._rows.rowCount(), most) + 40)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
             spans = sorted(
@@ -176,15 +181,18 @@ class Table(QTableView):
         for number, (name, cells) in enumerate(self.columns.items()):
             shown = [
                 self._rows.titles[number],
-                *(written(each)[:90] for each in cells[:: len(cells) // _SAMPLE + 1]),
+                *(written(each)[:160] for each in cells[:: len(cells) // _SAMPLE + 1]),
             ]
             if self._width is None:
                 shown.append("" if _is_text(cells) else "−00.000")  # a number may be still to come
+                widest = max(_WIDEST, self.width() * 3 // 5 * (len(self.columns) <= 5))
                 header.resizeSection(
-                    number, min(max(map(metrics.horizontalAdvance, shown)) + 26, _WIDEST)
+                    number, min(max(map(metrics.horizontalAdvance, shown)) + 26, widest)
                 )
                 continue
-            is_long = _is_text(cells) and (not self._before or max(map(len, shown)) > 12)
+            is_long = _is_text(cells) and (not self._before or max(map(len, shown)) > 30)
+            if self._before and not is_long:
+                header.resizeSection(number, max(map(metrics.horizontalAdvance, shown)) + 26)
             header.setSectionResizeMode(
                 number, modes.Stretch if is_long or (not has_text and number > 1) else modes.Fixed
             )
@@ -206,11 +214,8 @@ def written(value: Any) -> str:
         return "yes" if value else ""
     if isinstance(value, float | np.floating):
         number = float(value)
-        return (
-            ""
-            if math.isnan(number)
-            else format(number + 0.0, ".0e" if 0 < abs(number) < 1e-3 else ",.3f")
-        )
+        form = ".0e" if 0 < abs(number) < 1e-3 else ",.3f"
+        return "" if math.isnan(number) else format(number + 0.0, form).replace("inf", "∞")
     return "" if value is None else f"{value:,}"
 
 

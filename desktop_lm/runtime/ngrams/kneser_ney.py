@@ -2,75 +2,59 @@
 
     P(w | h) = (a(hw) - D(a(hw))) / a(h*)  +  gamma(h) P(w | h without its first word)
 
-`a` is the adjusted count, and a(h*) its sum over the words seen after h. The discount D takes a
-little from each of them, and gamma(h) is the share taken, which goes to the shorter context.
+`a` is the count or, below the top order, the continuation count: "Francisco" is common, but it
+follows only "San". a(h*) is its sum over the words seen after h. The discount D takes a little
+from each of them, and gamma(h) is the share taken, which goes to the shorter context.
 """
-
-from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
 from desktop_lm.arrays import Floats, Ints
-from desktop_lm.runtime.ngrams.counts import Counts
-from desktop_lm.runtime.ngrams.table import BackoffTable
-
-FIXED_DISCOUNTS = (0.5, 1.0, 1.5)
-"""For a corpus too small or too regular to estimate them from."""
+from desktop_lm.runtime.ngrams.smoothing import Level, Method, Parameters
 
 
-@dataclass(frozen=True)
-class Estimate:
-    table: BackoffTable
-    discounts: list[tuple[float, float, float]]
-    """For each order: what is taken from a count of 1, of 2, and of 3 or more."""
-    fixed_orders: list[int]
-    """The orders that had to use `FIXED_DISCOUNTS`."""
+class KneserNey(Method):
+    title = "Kneser-Ney"
+    summary = "Takes a little from every count, and gives it to words that follow many others."
+    uses_continuations = True
+    fallback: Parameters = (0.5, 1.0, 1.5)
+
+    def fit(self, counts: Ints) -> Parameters | None:
+        """D(k) = k - (k + 1) Y t(k + 1) / t(k), where t(k) n-grams have count k."""
+        t = [int(np.count_nonzero(counts == k)) for k in range(5)]
+        if 0 in t[1:4]:
+            return None
+        y = t[1] / (t[1] + 2 * t[2])
+        discounts = tuple(k - (k + 1) * y * t[k + 1] / t[k] for k in (1, 2, 3))
+        return discounts if min(discounts) > 0 else None
+
+    def shares(self, level: Level, parameters: Parameters) -> tuple[Floats, Floats]:
+        taken = self._taken(level.count, parameters)
+        return (level.count - taken) / level.total[level.context], level.by_context(
+            taken
+        ) / level.total
+
+    def working(self, count: int, level: Level, parameters: Parameters) -> tuple[str, str]:
+        words = np.bincount(np.minimum(level.count, len(parameters)), minlength=len(parameters) + 1)
+        taken = " + ".join(
+            f"{n:,} × {d:.3f}" for n, d in zip(words[1:], parameters, strict=True) if n
+        )
+        own = f"({count:,} − {self._taken(np.array(count), parameters):.3f})" if count else "0"
+        return f"{own} / {level.total[0]:,.0f}", f"({taken}) / {level.total[0]:,.0f}"
+
+    def _taken(self, counts: Ints, discounts: Parameters) -> Floats:
+        """The last discount serves all the higher counts."""
+        return np.array([0, *discounts])[np.minimum(counts, len(discounts))]
 
 
-def kneser_ney(orders: list[Counts], start: int) -> Estimate:
-    size = len(orders[0].word)
-    lower: Floats = np.array([1 / (size - 1)])  # below the unigrams: any token but the start
-    log_probabilities, log_backoffs, all_discounts, fixed_orders = [], [], [], []
-    for n, (grams, adjusted) in enumerate(zip(orders, adjust(orders, start), strict=True), 1):
-        discounts = estimate_discounts(adjusted)
-        if discounts is None:
-            discounts = FIXED_DISCOUNTS
-            fixed_orders.append(n)
-        taken = np.array([0, *discounts])[np.minimum(adjusted, 3)]
-        total = np.bincount(grams.context, adjusted, minlength=len(lower))
-        freed = np.bincount(grams.context, taken, minlength=len(lower))
-        gamma = np.divide(freed, total, out=np.ones(len(total)), where=total > 0)
-        own = (adjusted - taken) / total[grams.context]
-        lower = own + gamma[grams.context] * lower[grams.suffix]
-        log_probabilities.append(np.log2(lower).astype(np.float32))
-        log_backoffs.append(np.log2(gamma).astype(np.float32))
-        all_discounts.append(discounts)
-    log_probabilities[0][start] = -np.inf
-    table = BackoffTable.build(orders, log_probabilities, log_backoffs[1:])
-    return Estimate(table, all_discounts, fixed_orders)
+class AbsoluteDiscounting(KneserNey):
+    """The same with one discount, and plain counts at every order (Ney et al. 1994)."""
 
+    title = "Absolute discounting"
+    summary = "Takes the same amount from every count, and gives it to the shorter context."
+    uses_continuations = False
+    fallback = (0.75,)
 
-def adjust(orders: list[Counts], start: int) -> list[Ints]:
-    """Below the top order, an n-gram's count is its continuation count.
-
-    That is the number of different words seen before it: "Francisco" is common, but it follows
-    only "San". Nothing precedes the start of a sentence, so such n-grams keep their own counts.
-    """
-    adjusted = []
-    for grams, longer in pairwise(orders):
-        continuations = np.bincount(longer.suffix, minlength=len(grams.word))
-        adjusted.append(np.where(continuations > 0, continuations, grams.count))
-    adjusted.append(orders[-1].count.copy())
-    adjusted[0][start] = 0  # it is never predicted
-    return adjusted
-
-
-def estimate_discounts(adjusted: Ints) -> tuple[float, float, float] | None:
-    """D(k) = k - (k + 1) Y t(k + 1) / t(k), where t(k) n-grams have count k."""
-    t = np.bincount(np.minimum(adjusted, 5), minlength=6).tolist()
-    if 0 in t[1:4]:
-        return None
-    y = t[1] / (t[1] + 2 * t[2])
-    one, two, more = (k - (k + 1) * y * t[k + 1] / t[k] for k in (1, 2, 3))
-    return (one, two, more) if min(one, two, more) > 0 else None
+    def fit(self, counts: Ints) -> Parameters | None:
+        once, twice = (int(np.count_nonzero(counts == k)) for k in (1, 2))
+        return (once / (once + 2 * twice),) if once and twice else None

@@ -1,6 +1,7 @@
 """The n-gram language model."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Annotated
 
@@ -9,14 +10,16 @@ import numpy as np
 
 from desktop_lm.arrays import Floats, Ints
 from desktop_lm.jobs import Job
-from desktop_lm.runtime.distributions import BITS_PER_NAT
-from desktop_lm.runtime.model import Passages, Scope, Scores, unscored
+from desktop_lm.runtime.model import Passages, Scope, Scores, as_logits, unscored
+from desktop_lm.runtime.ngrams.explanation import Step, explain
+from desktop_lm.runtime.ngrams.methods import BY_TITLE
+from desktop_lm.runtime.ngrams.smoothing import Estimate, Method, Parameters
 from desktop_lm.runtime.ngrams.summaries import Summaries
-from desktop_lm.runtime.ngrams.table import MISSING, BackoffTable
+from desktop_lm.runtime.ngrams.table import BackoffTable
 from desktop_lm.text.tokens import Tokeniser
 
-_NEVER = -1000.0
-"""Stands for the logarithm of 0, since logits must be finite."""
+COUNTS = "counts.npz"
+_PACKED_UP_TO = 3_000_000  # n-grams: packing more would take longer than counting them
 
 
 class NgramSettings(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind", tag="ngram"):
@@ -24,7 +27,8 @@ class NgramSettings(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind",
     smoothing: str
     ngrams: list[int]
     """How many n-grams of each order it holds."""
-    discounts: list[tuple[float, float, float]]
+    discounts: list[Parameters]
+    """The method's parameters, by order."""
 
     def describe(self) -> dict[str, str]:
         return {
@@ -33,27 +37,67 @@ class NgramSettings(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind",
         }
 
     def open(self, name: str, tokeniser: Tokeniser, scope: Scope, folder: Path) -> "NgramModel":
-        table = BackoffTable.load(folder, self.order)
+        unseen = BY_TITLE.get(self.smoothing, Method).unseen_context
+        table = BackoffTable.load(folder, self.order, float(np.log2(unseen)))
         if len(table.words[0]) != tokeniser.size:
             raise ValueError("its vocabulary does not match its tables")
-        return NgramModel(name, tokeniser, scope, table)
+        return NgramModel(name, tokeniser, scope, self, table, folder / COUNTS)
 
 
 class NgramModel:
-    def __init__(self, name: str, tokeniser: Tokeniser, scope: Scope, table: BackoffTable) -> None:
+    def __init__(
+        self,
+        name: str,
+        tokeniser: Tokeniser,
+        scope: Scope,
+        settings: NgramSettings,
+        table: BackoffTable,
+        counts: Mapping[str, Ints] | Path,
+    ) -> None:
         self.name, self.tokeniser, self.scope, self.table = name, tokeniser, scope, table
-        self.outputs = tokeniser.size
+        self.settings, self.method, self._counts = (
+            settings,
+            BY_TITLE.get(settings.smoothing),
+            counts,
+        )
+        self.outputs, self.is_proper = tokeniser.size, not self.method or self.method.is_proper
         self.window: int | None = None
         self.reach: int | None = table.order - 1
         self.stride = 40_000
-        self._summaries = Summaries(table, tokeniser.boundaries)
+        self.counted = lru_cache(maxsize=None)(lambda name: self.counts[name])
+        """One of `counts`, which is read only once."""
+
+    @staticmethod
+    def of(
+        name: str, tokeniser: Tokeniser, scope: Scope, method: Method, estimate: Estimate
+    ) -> "NgramModel":
+        sizes = list(map(len, estimate.table.words))
+        settings = NgramSettings(
+            order=len(sizes), smoothing=method.title, ngrams=sizes, discounts=estimate.parameters
+        )
+        return NgramModel(name, tokeniser, scope, settings, estimate.table, estimate.counts)
+
+    @cached_property
+    def counts(self) -> Mapping[str, Ints]:
+        """As in `Estimate`. An imported model has none, nor has one from before format 3."""
+        own = self._counts
+        return own if not isinstance(own, Path) else np.load(own) if own.exists() else {}
+
+    def save(self, folder: Path) -> None:
+        self.table.save(folder)
+        write = np.savez if sum(self.settings.ngrams) > _PACKED_UP_TO else np.savez_compressed
+        write(folder / COUNTS, allow_pickle=False, **self.counts)
 
     def predict(self, contexts: Sequence[Ints]) -> Floats:
-        return np.array([self._distribution(context) for context in contexts])
+        return as_logits(np.array(list(map(self.table.distribution, contexts))))
+
+    def explain(self, context: Ints, token: int) -> list[Step]:
+        return explain(self, context, token)
 
     def score(
         self, passages: Passages, job: Job, *, details: bool = True, remember: bool = True
     ) -> Scores:
+        """Scores that are not probabilities have no entropy, and mark no boundaries."""
         contexts, grams = (
             [rows[passages.wanted] for rows in by_length]
             for by_length in self.table.walk(passages.ids, passages.depth)
@@ -64,18 +108,10 @@ class NgramModel:
         if details or self.tokeniser.boundaries:
             job.check()
             self._summaries.fill(scores, grams[0], contexts, log_probabilities)
+        if not self.is_proper:
+            scores["entropy"], scores["boundary"] = np.nan, 1
         return scores
 
-    def _distribution(self, context: Ints) -> Floats:
-        table = self.table
-        ids = np.append(context[max(0, len(context) - table.order + 1) :], 0).astype(np.int64)
-        contexts, _ = table.walk(ids, np.arange(len(ids)))
-        result = table.log_probabilities[0].astype(np.float64)
-        for length in range(1, table.order):
-            row = contexts[length][-1]
-            if row != MISSING:
-                seen = slice(*table.first_child[length][row : row + 2])
-                result += table.log_backoffs[length][row]
-                result[table.words[length][seen]] = table.log_probabilities[length][seen]
-        logits: Floats = (np.maximum(result, _NEVER) / BITS_PER_NAT).astype(np.float32)
-        return logits
+    @cached_property
+    def _summaries(self) -> Summaries:
+        return Summaries(self.table, self.tokeniser.boundaries)

@@ -6,7 +6,7 @@
 Logarithms are to base 2. Index k of each list is about contexts of k tokens.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +15,8 @@ import numpy as np
 from desktop_lm.arrays import Floats, Ints, ranges
 from desktop_lm.runtime.ngrams.counts import Counts
 
-MISSING = -1
+MISSING, TOO_LONG = -1, -2
+"""In place of a row: it was never seen; it would begin before the text does."""
 _ARRAYS = ("words", "log_probabilities", "first_child", "log_backoffs")
 
 
@@ -27,28 +28,12 @@ class BackoffTable:
     first_child: list[Ints]
     """Context i is continued by rows first_child[i] to first_child[i + 1] of `words`."""
     log_backoffs: list[Floats]
+    log_unseen: float = 0.0
+    """The backoff of a context that was never seen. With 0, the shorter one gets everything."""
 
     @property
     def order(self) -> int:
         return len(self.words)
-
-    @staticmethod
-    def build(
-        orders: Sequence[Counts], log_probabilities: list[Floats], log_backoffs: list[Floats]
-    ) -> "BackoffTable":
-        """`log_backoffs` starts with contexts of one token."""
-        log_backoffs = [np.zeros(1, np.float32), *log_backoffs]
-        word_type = np.min_scalar_type(len(orders[0].word))
-        children = (
-            np.bincount(grams.context, minlength=len(contexts))
-            for grams, contexts in zip(orders, log_backoffs, strict=True)
-        )
-        return BackoffTable(
-            [grams.word.astype(word_type) for grams in orders],
-            log_probabilities,
-            [np.append(0, np.cumsum(counts)).astype(np.int32) for counts in children],
-            log_backoffs,
-        )
 
     def save(self, folder: Path) -> None:
         for name in _ARRAYS:
@@ -56,12 +41,12 @@ class BackoffTable:
                 np.save(folder / f"{n}-{name}.npy", array)
 
     @staticmethod
-    def load(folder: Path, order: int) -> "BackoffTable":
+    def load(folder: Path, order: int, log_unseen: float = 0.0) -> "BackoffTable":
         def mapped(name: str) -> list[np.ndarray]:
             paths = (folder / f"{n}-{name}.npy" for n in range(1, order + 1))
             return [np.asarray(np.load(path, mmap_mode="r", allow_pickle=False)) for path in paths]
 
-        return BackoffTable(*map(mapped, _ARRAYS))
+        return BackoffTable(*map(mapped, _ARRAYS), log_unseen)  # type: ignore[call-arg, arg-type]
 
     def children(self, length: int, contexts: Ints) -> tuple[Ints, Ints]:
         """The rows that continue `contexts`, and for each the index of its context in them."""
@@ -83,7 +68,7 @@ class BackoffTable:
             return words
         rows = np.full(len(words), MISSING)
         stored, first_child = self.words[length], self.first_child[length]
-        asked = np.flatnonzero(contexts != MISSING)
+        asked = np.flatnonzero(contexts >= 0)
         low, high = first_child[contexts[asked]], first_child[contexts[asked] + 1]
         asked, low, size = asked[high > low], low[high > low], (high - low)[high > low]
         words = words[asked]
@@ -101,7 +86,7 @@ class BackoffTable:
         contexts: list[Ints] = [np.zeros(len(ids), np.int64)]
         grams = [ids]
         for length in range(1, self.order):
-            contexts.append(np.where(depth >= length, np.roll(grams[-1], 1), MISSING))
+            contexts.append(np.where(depth >= length, np.roll(grams[-1], 1), TOO_LONG))
             grams.append(self.find(length, contexts[-1], ids))
         return contexts, grams
 
@@ -114,9 +99,29 @@ class BackoffTable:
             result[seen] = self.log_probabilities[length][grams[length][seen]]
         return result
 
+    def distribution(self, context: Ints) -> Floats:
+        """The same for every word at once."""
+        ids = np.append(context[max(0, len(context) - self.order + 1) :], 0).astype(np.int64)
+        contexts, _ = self.walk(ids, np.arange(len(ids)))
+        result = self.log_probabilities[0].astype(np.float64)
+        for length in range(1, len(ids)):
+            result += self.log_backoff(length, contexts[length][-1:])
+            if (row := contexts[length][-1]) >= 0:
+                seen = slice(*self.first_child[length][row : row + 2])
+                result[self.words[length][seen]] = self.log_probabilities[length][seen]
+        return result
+
+    def structure(self, counts: Sequence[Ints]) -> Iterator[Counts]:
+        """The counts that it was made from, given how often each of its n-grams was seen."""
+        suffix: Ints = np.zeros(1, np.int32)
+        for length, (words, count) in enumerate(zip(self.words, counts, strict=True)):
+            children, own = np.diff(self.first_child[length]), words.astype(np.int32)
+            context = np.repeat(np.arange(len(children), dtype=np.int32), children)
+            suffix = self.find(length - 1, suffix[context], own) if length else 0 * own
+            yield Counts(context, own, suffix, count.astype(np.int32))
+
     def log_backoff(self, length: int, contexts: Ints) -> Floats:
-        """0 for a context that was never seen: the shorter one then gets everything."""
-        result = np.zeros(len(contexts))
-        seen = contexts != MISSING
+        result: Floats = (contexts == MISSING) * self.log_unseen
+        seen = contexts >= 0
         result[seen] = self.log_backoffs[length][contexts[seen]]
         return result

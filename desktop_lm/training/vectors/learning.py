@@ -14,12 +14,12 @@ from desktop_lm.errors import UserError
 from desktop_lm.jobs import Cancelled, Job
 from desktop_lm.library import spaces
 from desktop_lm.library.folder import seal
+from desktop_lm.memory import require_memory
 from desktop_lm.runtime.vectors.settings import VectorSettings
 from desktop_lm.runtime.vectors.subwords import Hashing
 from desktop_lm.text.vocabulary import RESERVED, VocabularyTokeniser
 from desktop_lm.training import hardware, saving, schedule
 from desktop_lm.training.history import History
-from desktop_lm.training.memory import require_memory
 from desktop_lm.training.prepare import Prepared
 from desktop_lm.training.recipe import KINDS
 from desktop_lm.training.runs import Run

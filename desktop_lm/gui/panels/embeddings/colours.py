@@ -1,4 +1,4 @@
-"""What the map's colours stand for: frequency, clusters, or the user's own lists of words."""
+"""What the map's colours stand for: frequency, clusters, Brown classes, or lists of words."""
 
 from functools import partial
 
@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu
 
 from desktop_lm.analysis.vectors import maps
+from desktop_lm.analysis.vectors.word_lists import parse_lists
 from desktop_lm.gui import theme
 from desktop_lm.gui.examples import vector_examples
 from desktop_lm.gui.panels.embeddings.study import Study
@@ -20,11 +21,12 @@ from desktop_lm.gui.widgets.controls import (
 from desktop_lm.gui.widgets.map_drawing import Colouring
 from desktop_lm.jobs import Job
 
-FREQUENCY, CLUSTER, LISTS = "frequency", "cluster", "word lists"
+FREQUENCY, CLUSTER, LISTS, CLASSES = "frequency", "cluster", "word lists", "word classes"
 _TIPS = {
     FREQUENCY: "By rank in the model's list of words, which has the commonest first.",
     CLUSTER: "Groups of similar words, found in the full vectors by k-means.",
     LISTS: "Your own, one a line.",
+    CLASSES: "Brown classes. Find them in Corpus, and send them here.",
 }
 
 
@@ -50,15 +52,18 @@ class ColourChoice(QObject):
         space, by, text = self._study.space, self.by, self.editor.toPlainText()
         self.button.setText(f"Colour: {by}")
         self.editor.setVisible(by == LISTS)
-        if (wanted := (self._study.turn, by, text)) == self._made_for:
+        classes = self._study.workspace.word_classes
+        if (wanted := (self._study.turn, by, text, classes)) == self._made_for:
             return
         self._made_for, most = wanted, len(theme.current().groups)
 
         def work(_job: Job) -> Colouring:
             if not space or by == FREQUENCY:
                 return Colouring()
+            if by == CLUSTER:
+                return Colouring(*maps.clusters(space, most))
             return Colouring(
-                *maps.clusters(space, most) if by == CLUSTER else maps.by_lists(space, text, most)
+                *maps.by_lists(space, classes if by == CLASSES else parse_lists(text), most)
             )
 
         self._runner.start(work, self._set)
@@ -69,7 +74,7 @@ class ColourChoice(QObject):
 
     def _fill(self, menu: QMenu) -> None:
         for by, tip in _TIPS.items():
-            add_action(
-                menu, by.capitalize(), partial(self.choose, by), checked=by == self.by, tip=tip
-            )
+            choose = partial(self.choose, by)
+            action = add_action(menu, by.capitalize(), choose, checked=by == self.by, tip=tip)
+            action.setEnabled(by != CLASSES or bool(self._study.workspace.word_classes))
         exclusive(menu.actions())

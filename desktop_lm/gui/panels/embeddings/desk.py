@@ -10,6 +10,7 @@ from desktop_lm.gui.examples import VectorExample, vector_examples
 from desktop_lm.gui.exports import Export
 from desktop_lm.gui.panels.embeddings.association import AssociationView
 from desktop_lm.gui.panels.embeddings.bias import BiasView
+from desktop_lm.gui.panels.embeddings.colours import CLASSES
 from desktop_lm.gui.panels.embeddings.compare import CompareView
 from desktop_lm.gui.panels.embeddings.grids import CosinesView, VectorView
 from desktop_lm.gui.panels.embeddings.map_view import MapView
@@ -83,6 +84,10 @@ class Desk(QWidget):
 
     def show_view(self, view: View) -> None:
         self.tabs.setCurrentIndex(self.views.index(view))
+
+    def show_classes(self) -> None:
+        self.show_view(self.map)
+        self.map.colours.choose(CLASSES)
 
     def show_example(self, example: VectorExample) -> None:
         self.show_view(self.map if example.view == "map" else self.cosines)

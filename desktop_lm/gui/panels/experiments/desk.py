@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from desktop_lm.analysis.experiments import files
 from desktop_lm.analysis.experiments.analyses import ANALYSES, analyse, applicable
-from desktop_lm.analysis.experiments.findings import Finding
 from desktop_lm.analysis.experiments.suite import SUFFIX
+from desktop_lm.analysis.findings import Finding
 from desktop_lm.gui import dialogs
 from desktop_lm.gui.panels.experiments.lab import Lab
 from desktop_lm.gui.panels.experiments.options import fill_options
@@ -104,6 +104,7 @@ class Desk(QWidget):
         lab.updated.connect(self._refresh)
         lab.noted.connect(self.notice.note)
         lab.failed.connect(self.notice.problem)
+        lab.edited.connect(self.notice.clear)
         runner.failed.connect(lambda: self.show_page(STIMULI))
         runner.busy_changed.connect(self._forget_problem)
         self._warning.answered.connect(self._count_warnings)

@@ -45,7 +45,6 @@ class ExperimentsPanel(WholePanel):
         self.desk.lab.open(paths)
 
     def _open(self, text: str, offset: int, inside: bool) -> None:
-        self.text_area.notice.clear()
-        self.text_area.show_text(text, "", lines_apart="\n" in text)
-        self.text_area.editor.move_to(min(offset + 1, len(text)))
-        (self.wants_inside if inside else self.wants_text).emit()
+        self.open_in_read(text, offset)
+        if inside:
+            self.wants_inside.emit()

@@ -2,22 +2,21 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QPlainTextEdit, QScrollArea, QSplitter, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from desktop_lm.analysis.experiments import methods
 from desktop_lm.analysis.experiments.analyses import ANALYSES, analyse
-from desktop_lm.analysis.experiments.findings import Finding
 from desktop_lm.analysis.experiments.running import Results
+from desktop_lm.analysis.findings import Finding
 from desktop_lm.errors import UserError
-from desktop_lm.gui.exports import Export, FigureExport, TableExport, TextExport
+from desktop_lm.gui.exports import Export, TableExport, TextExport
 from desktop_lm.gui.panels.experiments.lab import Lab
 from desktop_lm.gui.runner import Inquiry
 from desktop_lm.gui.theme import reading_font
-from desktop_lm.gui.widgets.controls import button, column, label, row
+from desktop_lm.gui.widgets.controls import button, column
 from desktop_lm.gui.widgets.editor import check_size
-from desktop_lm.gui.widgets.estimates import Estimates
-from desktop_lm.gui.widgets.table import Table
+from desktop_lm.gui.widgets.finding_pane import FindingPane
 
 METHODS = "methods"
 
@@ -29,37 +28,24 @@ class ResultsView(QWidget):
     def __init__(self, lab: Lab) -> None:
         super().__init__()
         self._lab, self.analysing = lab, Inquiry[Finding](self)
-        self.finding: Finding | None = None
         self._wanted: tuple[str, int | None] = ("", None)
         self._asked: tuple[object, ...] = ()
-        self.chart, self.table, self.about = (
-            Estimates(),
-            Table("The results", width=None),
-            label(role="muted", wrap=True),
-        )
         self.methods = QPlainTextEdit(readOnly=True)
         self.methods.setAccessibleName("The methods paragraph")
         self.methods.setFont(reading_font(15))
         self.read_button = button("Open in Read", partial(self._open, inside=False))
         self.inside_button = button("Look inside", partial(self._open, inside=True))
-        self._scroll = QScrollArea(widgetResizable=True)
-        self._scroll.setFrameShape(QFrame.Shape.NoFrame)
-        self._scroll.setWidget(self.chart)
-        self._splitter = QSplitter(
-            Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=10
-        )
-        for widget in (self._scroll, self.table):
-            self._splitter.addWidget(widget)
-        self._splitter.setSizes([3000, 2000])
-        below = row(self.about, self.read_button, self.inside_button, spacing=8)
-        below.setStretch(0, 1)
-        self.setLayout(layout := column(self._splitter, self.methods, below, spacing=8))
-        layout.setStretch(0, 1)
-        layout.setStretch(1, 1)
+        self.pane = FindingPane(self.read_button, self.inside_button)
+        self.table = self.pane.table
+        self.setLayout(column(self.pane, self.methods))
         self.analysing.answered.connect(self._refresh)
         self.analysing.failed.connect(lab.failed)
         self.table.row_opened.connect(lambda: self._open(inside=False))
         self.table.row_chosen.connect(self._enable)
+
+    @property
+    def finding(self) -> Finding | None:
+        return self.pane.finding
 
     def show_table(self, name: str, suite: int | None) -> None:
         """Of one suite, or of all."""
@@ -69,12 +55,12 @@ class ResultsView(QWidget):
     def exports(self) -> list[Export]:
         if not (results := self._results):
             return []
-        (name, _), finding, spared = self._wanted, self.finding, tuple(self._lab.sources)
-        notes, found = methods.conventions(results), list[Export]()
-        if finding and name in ANALYSES:
-            title, about = ANALYSES[name].title, f"{finding.about}\n{notes}"
-            found += [FigureExport(title, self.chart.figure, about)] if finding.chart else []
-            found.append(TableExport(title, lambda: [finding.columns], about, spared))
+        name, spared, notes = (
+            self._wanted[0],
+            tuple(self._lab.sources),
+            methods.conventions(results),
+        )
+        found = self.pane.exports(ANALYSES[name].title, notes, spared) if name in ANALYSES else []
         for whole in ("scores", "sheet"):
             if whole != name and any(map(ANALYSES[whole].suits, results.suites)):
                 make = partial(lambda own: [analyse(results, own).columns], whole)
@@ -88,7 +74,7 @@ class ResultsView(QWidget):
 
     def _refresh(self) -> None:
         name, latest, results = self._wanted[0], self._lab.results, self._results
-        self._splitter.setVisible(name != METHODS)
+        self.pane.setVisible(name != METHODS)
         self.methods.setVisible(name == METHODS)
         if name == METHODS:
             self.methods.setPlainText(methods.paragraph(results) if results else "")
@@ -111,20 +97,8 @@ class ResultsView(QWidget):
                 self._show(found)
 
     def _show(self, finding: Finding | None) -> None:
-        if finding is self.finding and finding:
-            return
-        self.finding, columns = finding, finding.columns if finding else {}
         is_one = self._wanted[1] is not None or len(self._lab.suites) == 1
-        self.table.show_columns(
-            {
-                name: cells
-                for name, cells in columns.items()
-                if not (is_one and name == "suite" and self._wanted[0] != "sheet")
-            }
-        )
-        self.chart.show_chart(finding.chart if finding else None)
-        self._scroll.setVisible(not self.chart.is_empty)
-        self.about.setText(finding.about if finding else "")
+        self.pane.show_finding(finding, ["suite"] * (is_one and self._wanted[0] != "sheet"))
         self._enable()
 
     def _enable(self) -> None:

@@ -92,7 +92,8 @@ class StimuliView(QWidget):
     def _describe(self) -> None:
         results = self._lab.results
         stimuli = results.suites[self.number] if results else None
-        self.summary.setText(stimuli.describe() if stimuli else "")
+        named = f"{self.suite.name}. " * (len(self._lab.suites) > 1)
+        self.summary.setText(named + stimuli.describe() if stimuli else "")
         self.table.cells.faults = dict(stimuli.faults) if stimuli else {}
         self.table.viewport().update()
         self.preview.setText(self._scored(stimuli) if stimuli else "")

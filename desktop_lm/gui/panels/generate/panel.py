@@ -10,6 +10,7 @@ from desktop_lm.analysis.comparison import Comparison
 from desktop_lm.analysis.expectations import Edit
 from desktop_lm.analysis.generation import Draft
 from desktop_lm.gui.exports import Export, TableExport
+from desktop_lm.gui.panels.generate.copies import Copies
 from desktop_lm.gui.panels.generate.next_token import NextToken
 from desktop_lm.gui.panels.generate.settings import Settings
 from desktop_lm.gui.panels.generate.versions import Version, Versions
@@ -48,7 +49,8 @@ class GeneratePanel(Panel):
         actions = row(
             self.write_button, self.step_button, 6, self.length, self.samples, None, self.views
         )
-        self.setLayout(column(actions, stack, spacing=12))
+        self.copies, self._fork = Copies(workspace, text_area.editor), 0
+        self.setLayout(column(actions, stack, self.copies, spacing=10))
 
         self._draft: Draft | None = None  # knows the very tokens written, which the text does not
         self._samples: list[Version] = []
@@ -70,6 +72,9 @@ class GeneratePanel(Panel):
 
     def showEvent(self, _event: QShowEvent) -> None:
         self._look_ahead()
+
+    def leave(self) -> None:
+        self.copies.forget()
 
     def exports(self) -> list[Export]:
         notes = "\n".join([*self.workspace.conventions()[:1], self.settings.sampling().describe()])
@@ -160,6 +165,8 @@ class GeneratePanel(Panel):
             return
         start, level = self._starting_point(), workspace.options.level
         fork, sampling = len(editor.text.rstrip()), self.settings.sampling()
+        if not (self._draft and self._draft.text == editor.text):
+            self._fork = fork  # where the model's own writing begins
         name = "Sample" if sampling.is_random else "Beam"
         origin = f"{workspace.in_use[0].name} · {sampling.describe()}"
         begun = False
@@ -195,6 +202,8 @@ class GeneratePanel(Panel):
         self.text_area.editor.setReadOnly(writing)
         self._looker.cancel()
         self.workspace.hold(self, writing)
+        if not writing and self._draft and self._draft.text == self.text_area.editor.text:
+            self.copies.check(self._fork)
 
     def _look_ahead(self) -> None:
         """Find what can follow the text, once for each new layout of it."""

@@ -1,6 +1,7 @@
-"""The views under the text: by word, differences, the context curve and the chain rule."""
+"""The views under the text: by word, differences, the context curve, the chain rule, and why."""
 
-from functools import partial
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget
@@ -18,12 +19,16 @@ from desktop_lm.gui.widgets.controls import column, row, tab_bar, tooltip
 from desktop_lm.gui.widgets.plot import Plot
 from desktop_lm.gui.workspace import Workspace
 
-BY_WORD, DIFFERENCES, CONTEXT, CHAIN_RULE = range(4)
+if TYPE_CHECKING:
+    from desktop_lm.gui.panels.read.why import Why
+
+BY_WORD, DIFFERENCES, CONTEXT, CHAIN_RULE, WHY = range(5)
 _VIEWS = {
     "By word": "Click a point to select its word. Drag to move, and scroll to zoom.",
     "Differences": "Where the compared models disagree.",
     "Context": "How the selected word's surprisal changes as the model sees more of the text.",
     "Chain rule": "How the words' probabilities multiply into that of the text.",
+    "Why?": "Under an n-gram model: the counts, the arithmetic, and the lines of the corpus.",
 }
 
 
@@ -46,6 +51,16 @@ class ReadPanel(Panel):
         for change in (workspace.read, workspace.selected, workspace.options_changed):
             change.connect(self._refresh)
         self.views.currentChanged.connect(self._refresh)
+        self.views.currentChanged.connect(
+            lambda view: self.wants_room.emit(0.3) if view == WHY else None
+        )
+
+    @cached_property
+    def why(self) -> "Why":
+        from desktop_lm.gui.panels.read.why import Why  # not needed to open the window
+
+        self._stack.addWidget(why := Why(self.workspace))
+        return why
 
     def showEvent(self, _event: QShowEvent) -> None:
         self._refresh()
@@ -58,6 +73,8 @@ class ReadPanel(Panel):
 
     def exports(self) -> list[Export]:
         comparison, view = self.workspace.comparison, self.views.currentIndex()
+        if view == WHY:
+            return self.why.exports()
         if comparison is None or view == CHAIN_RULE or self.plot.chart is None:
             return []
         notes, unit = "\n".join(self.workspace.conventions()), self.workspace.options.unit
@@ -81,10 +98,14 @@ class ReadPanel(Panel):
             return
         workspace, view = self.workspace, self.views.currentIndex()
         comparison, index, options = workspace.comparison, workspace.index, workspace.options
-        self._stack.setCurrentWidget(self.chain_rule if view == CHAIN_RULE else self.plot)
+        self._stack.setCurrentWidget(
+            self.why if view == WHY else self.chain_rule if view == CHAIN_RULE else self.plot
+        )
         if view != CONTEXT or index is None:
             self._drop_curves()
-        if view == CHAIN_RULE:
+        if view == WHY:
+            self.why.refresh()
+        elif view == CHAIN_RULE:
             self.chain_rule.show_steps(comparison, options.unit, index)
         elif comparison is None or index is None:
             self.plot.show_chart(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QPoint, QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QMenu, QSpinBox, QTreeWidget, QTreeWidgetItem
 
 from desktop_lm.gui import theme
@@ -19,8 +19,9 @@ class CorpusList(QTreeWidget):
     changed = Signal()
     removed = Signal(object)
 
-    def __init__(self) -> None:
+    def __init__(self, *, single: bool) -> None:
         super().__init__(columnCount=3)
+        self._single = single
         self.setRootIsDecorated(False)
         self.setHeaderHidden(True)
         self.corpora: list[corpora.Corpus] = []
@@ -55,6 +56,7 @@ class CorpusList(QTreeWidget):
         self.choose([each for each in self.chosen if each in self.corpora])
 
     def choose(self, chosen: Sequence[corpora.Corpus], weights: Sequence[float] = ()) -> None:
+        chosen = chosen[-1:] if self._single else chosen
         self.chosen, self.weights, self.shares = list(dict.fromkeys(chosen)), list(weights), []
         boxes = {}
         for place, corpus in enumerate(self.chosen if len(self.chosen) > 1 else []):
@@ -78,12 +80,20 @@ class CorpusList(QTreeWidget):
         self._show_shares()
         self.changed.emit()
 
+    def showEvent(self, _event: QShowEvent) -> None:
+        if corpora.stored() != self.corpora:  # in another panel
+            self.reload()
+
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         if not self.corpora:
             with QPainter(self.viewport()) as painter:
                 painter.setPen(QColor(theme.current().muted))
-                painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, _EMPTY)
+                painter.drawText(
+                    self.viewport().rect(),
+                    Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap,
+                    _EMPTY,
+                )
 
     def _parts(self) -> list[float]:
         weights = self.weights or [max(corpus.words, 1) for corpus in self.chosen]

@@ -16,6 +16,7 @@ from desktop_lm.gui.workspace import Workspace
 from desktop_lm.library import shelf
 from desktop_lm.library.corpora import Corpus
 from desktop_lm.library.manifest import NetworkSettings
+from desktop_lm.runtime.ngrams.methods import METHODS
 from desktop_lm.training import runs
 from desktop_lm.training.recipe import (
     KINDS,
@@ -50,6 +51,10 @@ class Form(QWidget):
         self.budget.setCurrentIndex(self.budget.findData(MINUTES))
         self.base = combo_box("Start from", {})
         self.order = spin_box("Order", 1, int(LIMITS["order"][1]), ORDER)
+        self.smoothing = combo_box(
+            "Smoothing", {key: (m.title, m.summary) for key, m in METHODS.items()}
+        )
+        self.smoothing.setCurrentIndex(self.smoothing.findData("kneser-ney"))
         self._summary = label(role="muted", wrap=True)
         self.more_button = button("", self._fold, "quiet")
         self.train_button = button("Train", self.submitted.emit, "primary")
@@ -77,7 +82,7 @@ class Form(QWidget):
         if "minutes" in options and not chosen["epochs"]:
             chosen["minutes"] = self.budget.currentData()
         if "order" in options:
-            chosen["order"] = self.order.value()
+            chosen |= {"order": self.order.value(), "smoothing": self.smoothing.currentData()}
         return self._recipe(chosen)
 
     def start_from(self, entry: shelf.Entry) -> None:
@@ -120,7 +125,7 @@ class Form(QWidget):
         self._model = QFormLayout(horizontalSpacing=12, verticalSpacing=8)
         self._model.addRow("Kind", self.kind)
         self._model.addRow("", self._summary)
-        for control in (self.base, self.order, self.budget):
+        for control in (self.base, self.order, self.smoothing, self.budget):
             self._model.addRow(control.accessibleName(), control)
         top = row(
             column(label("Texts", "heading"), self.texts, None),
@@ -184,6 +189,7 @@ class Form(QWidget):
         for control, option in (
             (self.base, "base"),
             (self.order, "order"),
+            (self.smoothing, "smoothing"),
             (self.budget, "minutes"),
         ):
             self._model.setRowVisible(control, option in about.options)

@@ -28,6 +28,7 @@ _NUMBERS = {
     "batch": _Number("Batch", int, "Tokens read in a step."),
     "epochs": _Number("Epochs", float, "Read the corpus this many times, however long it takes."),
     "seed": _Number("Seed", int, "With a number of epochs, the same seed gives the same model."),
+    "k": _Number("Added count", float, "The k of add-k smoothing. It is 1 unless you set it."),
 }
 _SWITCHES = {
     "tied": ("Tied embeddings", "One vector for reading a token and for predicting it."),

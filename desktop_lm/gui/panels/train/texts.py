@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFrame, QMenu, QWidget
 
-from desktop_lm.gui import dialogs
+from desktop_lm.gui import dialogs, indexing
 from desktop_lm.gui.panels.train.corpus_list import CorpusList
 from desktop_lm.gui.runner import Chores
 from desktop_lm.gui.widgets.controls import add_action, button, column, label, menu_button, row
@@ -26,9 +26,10 @@ _TEXTS = "Texts (*.txt *.md *.docx *.pdf *.conllu *.csv *.tsv *.xlsx *.ods *.gz 
 class Texts(QWidget):
     added = Signal(object)
 
-    def __init__(self) -> None:
+    def __init__(self, *, single: bool = False) -> None:
+        """With `single`, just one can be ticked, and the pane may be narrow."""
         super().__init__()
-        self.list, self.notice, self.chores = CorpusList(), Notice(), Chores(self)
+        self.list, self.notice, self.chores = CorpusList(single=single), Notice(), Chores(self)
         self.offer, self._offered = QFrame(), catalogue.items()[0]
         self._offer_text = label(wrap=True)
         self.get_button = button("", lambda: self.get(self._offered), "primary")
@@ -48,9 +49,10 @@ class Texts(QWidget):
         self.catalogue_button = menu_button("Catalogue", self._fill_catalogue)
         buttons = row(
             button(
-                "Add files…", lambda: self.add(dialogs.ask_for_files(self, "Add texts", _TEXTS))
+                "Files…" if single else "Add files…",
+                lambda: self.add(dialogs.ask_for_files(self, "Add texts", _TEXTS)),
             ),
-            button("Add a folder…", self._ask_for_folder),
+            button("Folder…" if single else "Add a folder…", self._ask_for_folder),
             self.catalogue_button,
             None,
         )
@@ -78,7 +80,7 @@ class Texts(QWidget):
     def choose_those_of(self, model: str, corpus: TrainedOn | None) -> None:
         """Tick what a model was trained on or, if the library lacks that, offer to get it."""
         item = catalogue.made_of(corpus.files) if corpus else None
-        found = [each for each in map(corpora.find, corpus.corpora if corpus else []) if each]
+        found = catalogue.corpora_of(corpus)
         self._make_offer(
             None if found else item, f"{model} was trained on a text that is not here."
         )
@@ -119,6 +121,8 @@ class Texts(QWidget):
         self._ask()
 
     def _remove(self, corpus: corpora.Corpus) -> None:
+        self.list.choose([each for each in self.list.chosen if each != corpus])
+        indexing.opened.cache_clear()  # Windows will not move files that are open
         self.chores.add(lambda _: corpora.delete(corpus), lambda _: self.list.reload())
 
     def _make_offer(self, item: catalogue.Item | None, reason: str) -> None:

@@ -7,7 +7,7 @@ from desktop_lm.gui.widgets.controls import combo_box, label, row, spin_box
 from desktop_lm.library.shelf import Entry
 from desktop_lm.training.recipe import LIMITS, Tokenising
 
-_SPLITS = {
+SPLITS = {
     "words": ("Words", "Words and punctuation marks, in any script."),
     "whitespace": ("At spaces", "For a corpus that is tokenised already, a sentence a line."),
     "chars": ("Characters", "With line breaks and indentation."),
@@ -25,7 +25,7 @@ class TokenControls(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.split, self.rule = combo_box("Split into", _SPLITS), combo_box("Vocabulary", _RULES)
+        self.split, self.rule = combo_box("Split into", SPLITS), combo_box("Vocabulary", _RULES)
         self.lowercase, self.bare = QCheckBox("Lower case"), QCheckBox("No punctuation")
         self.most = spin_box("Size", 1, int(LIMITS["vocabulary"][1]), 5_000)
         self.fewest = spin_box("Minimum count", 1, int(LIMITS["min_count"][1]), 3, suffix=" times")

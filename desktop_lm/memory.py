@@ -1,11 +1,11 @@
 """Refusing work that cannot fit, before the system has to kill it."""
 
-import psutil
-
 from desktop_lm.errors import UserError
 
 
 def require_memory(size: float, remedy: str) -> None:
+    import psutil  # not needed to open the window
+
     free = psutil.virtual_memory().available
     if size > free:
         raise UserError(

@@ -1,7 +1,7 @@
 """What an analysis gives: a table, a chart of it, and the way from a row back to its text."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -19,6 +19,9 @@ class Series:
     low: Floats | None = None
     high: Floats | None = None
     is_cloud: bool = False
+    marks: bool = True
+    labels: Sequence[str] = ()
+    """Written beside the points of a cloud."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,8 @@ class Chart:
     reference: float | None = None
     limits: tuple[float, float] | None = None
     marked: int = -1
+    logarithmic: str = ""
+    """The axes, of x and y, whose values are logarithms to base 10."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +47,9 @@ class Finding:
     chart: Chart | None = None
     opens: Callable[[int], tuple[str, int]] | None = None
     """A row to its texts, a line each, and the offset to look at."""
+    beside: Chart | None = None
+    titles: Mapping[str, str] = field(default_factory=dict)
+    """On screen, for headings that would not read well."""
 
 
 def stacked(parts: Iterable[Columns]) -> Columns:

@@ -1,0 +1,1 @@
+"""What counting shows about a corpus."""

@@ -1,0 +1,90 @@
+"""A word or phrase wherever the corpus has it, and what follows it."""
+
+from PySide6.QtWidgets import QLineEdit
+
+from desktop_lm.analysis.corpus.concordance import concordance, continuations, phrase_of
+from desktop_lm.analysis.findings import Finding
+from desktop_lm.gui.exports import Export, TableExport
+from desktop_lm.gui.panels.corpus.reference import Reference
+from desktop_lm.gui.panels.corpus.view import View
+from desktop_lm.gui.widgets.controls import column, combo_box, label, row, tooltip
+from desktop_lm.gui.widgets.finding_pane import FindingPane
+from desktop_lm.gui.widgets.table import Table
+from desktop_lm.jobs import Job
+from desktop_lm.library.indexes import Index
+
+_ORDERS = {
+    "place": ("Place", "As they come in the corpus."),
+    "left": ("Left", "By the word before, and then the one before that."),
+    "right": ("Right", "By the word after, and then the one after that."),
+    "surprisal": ("Surprisal", "The most surprising first, under the model chosen in the library."),
+}
+
+
+class ConcordanceView(View):
+    title, tip = "Concordance", "Every use of a word or a phrase, and its continuations."
+
+    def __init__(self, reference: Reference) -> None:
+        super().__init__(reference)
+        self.query = QLineEdit(placeholderText="A word or a phrase", clearButtonEnabled=True)
+        self.query.setAccessibleName("A word or a phrase")
+        self.order = combo_box("Sort by", _ORDERS)
+        self.lines = FindingPane(table=Table("The concordance", before="left"))
+        self.next = Table("Continuations", width=64)
+        self.lines.table.setToolTip(tooltip("Double-click a line to open it in Read."))
+        self.next.setToolTip(tooltip("Double-click a word to add it to the phrase."))
+        top = row(self.query, 6, label("Sort by"), self.order)
+        self.setLayout(column(top, self.lines, spacing=8))
+        for change in (self.query.textChanged, self.order.activated):
+            change.connect(self.refresh)
+        reference.workspace.models_changed.connect(self.update_if_seen)
+        self.lines.table.row_opened.connect(self._open)
+        self.lines.table.row_chosen.connect(self._place)
+        self.next.row_opened.connect(self._extend)
+
+    def refresh(self) -> None:
+        index, workspace = self.reference.index, self.reference.workspace
+        if index and not self.query.text() and not self.query.isModified():
+            self.query.setText(index.words[index.ranked[min(120, len(index.ranked) // 2)]])
+        text, order, open_models = self.query.text(), self.order.currentData(), workspace.opener()
+
+        def work(index: Index, job: Job) -> tuple[Finding, Finding]:
+            phrase = phrase_of(index, text)
+            model = open_models(job)[0] if order == "surprisal" else None
+            return concordance(index, phrase, order, model, job), continuations(index, phrase)
+
+        scorer = workspace.in_use[0] if order == "surprisal" else None
+        found = self.ask(work, text, order, scorer) if text else None
+        lines, following = found or (None, None)
+        self.lines.show_finding(lines, ["document"])
+        self.next.show_columns(
+            {k: following.columns[k] for k in ("next", "count", "share") if following}
+        )
+
+    def exports(self) -> list[Export]:
+        if not (self.lines.finding and self.inquiry.answer):
+            return []
+        notes, following = (
+            f"“{self.query.text()}” in {self.reference.conventions}",
+            self.inquiry.answer[1],
+        )
+        return [
+            *self.lines.exports(self.title, notes),
+            TableExport("Continuations", lambda: [following.columns], notes),
+        ]
+
+    def _place(self, number: int) -> None:
+        if finding := self.lines.finding:
+            self.lines.about.setText(
+                f"{finding.about} This is in {finding.columns['document'][number]}."
+            )
+
+    def _open(self, number: int) -> None:
+        if (finding := self.lines.finding) and finding.opens:
+            self.reference.opened.emit(*finding.opens(number))
+
+    def _extend(self, number: int) -> None:
+        word, index = self.next.columns["next"][number], self.reference.index
+        if index and not (word[0] == "(" and len(word) > 1):  # as is the end of a sentence
+            gap = " " * (index.cutting.split != "chars")
+            self.query.setText(self.query.text() + gap + word.replace("␣", " "))

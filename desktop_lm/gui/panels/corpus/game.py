@@ -1,0 +1,131 @@
+"""The Shannon game: you and the models guess each next word."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QLineEdit, QMenu
+
+from desktop_lm.analysis.corpus import shannon
+from desktop_lm.analysis.corpus.shannon import TRIES, YOU, Game
+from desktop_lm.analysis.files import read_book
+from desktop_lm.gui import dialogs
+from desktop_lm.gui.examples import examples
+from desktop_lm.gui.exports import Export, TableExport
+from desktop_lm.gui.panels.corpus.reference import Reference
+from desktop_lm.gui.panels.corpus.view import View
+from desktop_lm.gui.runner import Runner
+from desktop_lm.gui.theme import reading_font
+from desktop_lm.gui.widgets.controls import add_action, button, column, label, menu_button, row
+from desktop_lm.gui.widgets.table import Table
+from desktop_lm.library.shelf import Entry
+
+_RULES = (
+    f"Everyone has {TRIES} tries at each word; case and punctuation do not count. A model has the "
+    "advantage on a text that it was trained on."
+)
+
+
+class GameView(View):
+    title, tip = "Game", "Guess each next word, against the models (Shannon 1951)."
+    needs_corpus = False
+
+    def __init__(self, reference: Reference) -> None:
+        super().__init__(reference)
+        self._reader, self._played, self._others = Runner(self), 0, list[Entry]()
+        self.game = Game.of(examples().passages[0])
+        self.text, self.tried = label(wrap=True), label(role="muted")
+        self.text.setFont(reading_font(19))
+        self.text.setMinimumHeight(90)
+        self.guess = QLineEdit(placeholderText="The next word")
+        self.guess.setMaximumWidth(260)
+        self.guess.setAccessibleName("Your guess")
+        self.pass_button = button("Show me", partial(self._answer, ""))
+        self.record, self.scores = Table("The guesses"), Table("The scores", width=76)
+        self.scores.setFixedWidth(330)
+        menus = menu_button("New game", self._fill_texts), menu_button("Against", self._fill_models)
+        self.setLayout(
+            layout := column(
+                *(self.text, row(self.guess, self.pass_button, 6, self.tried, None, *menus)),
+                *(row(self.record, self.scores, spacing=12), label(_RULES, "muted", wrap=True)),
+                spacing=10,
+            )
+        )
+        layout.setStretch(2, 1)
+        self.guess.returnPressed.connect(self._enter)
+        self._reader.failed.connect(reference.failed)
+        reference.workspace.models_changed.connect(self.update_if_seen)
+
+    def open(self, path: Path) -> None:
+        self._played += 1
+        choose = partial(shannon.passage, seed=self._played)
+        self._reader.start(
+            lambda _: Game.of(choose(read_book(path, "words").text.split("\n"))), self.begin
+        )
+
+    def begin(self, game: Game) -> None:
+        self.game = game
+        self.refresh()
+        self.guess.setFocus()
+
+    def refresh(self) -> None:
+        game, workspace = self.game, self.reference.workspace
+        listed = [each for each in self._others if each in workspace.entries]
+        entries = [*workspace.in_use, *(each for each in listed if each not in workspace.in_use)]
+        found = self.inquiry.ask(
+            (game.text, entries),
+            lambda job: shannon.play(game, workspace.open_models.get(entries, job), job),
+        )
+        game.guesses = {YOU: game.guesses[YOU], **(found or {each.name: [] for each in entries})}
+        self.text.setText(game.revealed + "_____" * (not game.is_over))
+        wrong = ", ".join(game.guesses[YOU][-1])
+        self.tried.setText("That is the end." if game.is_over else wrong and f"Not {wrong[:50]}")
+        for each in (self.guess, self.pass_button):
+            each.setEnabled(not game.is_over)
+        self.record.show_columns(game.record(), {name: name for name in game.guesses})
+        self.scores.show_columns({k: v for k, v in game.scores().items() if k != "words"})
+
+    def exports(self) -> list[Export]:
+        tables = {"Guesses": self.game.record(), "Scores": self.game.scores()}
+        return [TableExport(name, partial(list, [own]), _RULES) for name, own in tables.items()]
+
+    def _enter(self) -> None:
+        if self.guess.text().strip():
+            self._answer(self.guess.text())
+
+    def _answer(self, word: str) -> None:
+        self.game.guess(word)
+        self.guess.clear()
+        self.guess.setFocus()
+        self.refresh()
+
+    def _next(self) -> None:
+        self._played += 1
+        self.begin(Game.of(examples().passages[self._played % len(examples().passages)]))
+
+    def _fill_texts(self, menu: QMenu) -> None:
+        def ask() -> None:
+            if path := dialogs.ask_to_open(
+                self, "A text to guess", "Texts (*.txt *.md *.docx *.pdf)"
+            ):
+                self.open(path)
+
+        add_action(
+            menu, "Another passage", self._next, tip="Model-written, and new to every model."
+        )
+        for corpus in self.reference.texts.list.chosen:
+            add_action(menu, f"From {corpus.name}", partial(self.open, corpus.folder / "0.txt"))
+        add_action(menu, "From a file…", ask)
+
+    def _fill_models(self, menu: QMenu) -> None:
+        def toggle(entry: Entry) -> None:
+            kept = [each for each in self._others if each != entry]
+            self._others = kept if entry in self._others else [*kept, entry]
+            self.refresh()
+
+        workspace = self.reference.workspace
+        for entry in filter(lambda each: each.manifest, workspace.language_models):
+            is_in = entry in workspace.in_use
+            action = add_action(
+                menu, entry.name, partial(toggle, entry), checked=is_in or entry in self._others
+            )
+            action.setEnabled(not is_in)

@@ -1,0 +1,80 @@
+"""What the Corpus panel asks of each of its views; and the usual kind, which shows one finding."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from desktop_lm.analysis.findings import Finding
+from desktop_lm.gui.exports import Export
+from desktop_lm.gui.panels.corpus.reference import Reference
+from desktop_lm.gui.runner import Inquiry
+from desktop_lm.gui.widgets.controls import Item, column, row
+from desktop_lm.gui.widgets.finding_pane import FindingPane
+from desktop_lm.jobs import Job
+from desktop_lm.library.indexes import Index
+
+Answer = TypeVar("Answer")
+
+
+class View(QWidget):
+    """It works only while it is on screen."""
+
+    title = tip = ""
+    needs_corpus = True
+
+    def __init__(self, reference: Reference) -> None:
+        super().__init__()
+        self.reference, self.inquiry = reference, Inquiry[Any](self)
+        self.inquiry.failed.connect(reference.failed)
+        for change in (reference.changed, self.inquiry.answered):
+            change.connect(self.update_if_seen)
+
+    def update_if_seen(self) -> None:
+        if self.isVisible():
+            self.refresh()
+
+    def ask(self, work: Callable[[Index, Job], Answer], *settings: object) -> Answer | None:
+        """The answer for the chosen corpus and these settings, if it has come."""
+        if index := self.reference.index:
+            return self.inquiry.ask((index, *settings), lambda job: work(index, job))
+        self.inquiry.drop()
+        return None
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def exports(self) -> list[Export]:
+        return []
+
+    def showEvent(self, _event: QShowEvent) -> None:
+        if self.inquiry.is_unanswered and not self.inquiry.is_busy:
+            self.inquiry.drop()  # it was cancelled, or failed: try again
+        self.refresh()
+
+
+class FindingView(View):
+    def __init__(
+        self, reference: Reference, *controls: Item, actions: tuple[QWidget, ...] = ()
+    ) -> None:
+        super().__init__(reference)
+        self.pane = FindingPane(*actions)
+        self.setLayout(
+            column(*[row(*controls, None, spacing=8)] * bool(controls), self.pane, spacing=8)
+        )
+        self.pane.table.row_opened.connect(self._seek)
+
+    def finding(self) -> Finding | None:
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        self.pane.show_finding(self.finding())
+
+    def exports(self) -> list[Export]:
+        is_done = not self.inquiry.is_busy
+        return self.pane.exports(self.title, self.reference.conventions) if is_done else []
+
+    def _seek(self, number: int) -> None:
+        if "word" in (columns := self.pane.table.columns):
+            self.reference.sought.emit(columns["word"][number])

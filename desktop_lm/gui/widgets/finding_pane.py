@@ -1,0 +1,61 @@
+"""A finding on screen: its charts over its table, and what they mean."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QScrollArea, QSplitter, QWidget
+
+from desktop_lm.analysis.findings import Finding
+from desktop_lm.gui.exports import Export, FigureExport, TableExport
+from desktop_lm.gui.widgets.controls import column, label, row
+from desktop_lm.gui.widgets.estimates import Estimates
+from desktop_lm.gui.widgets.table import Table
+
+
+class FindingPane(QWidget):
+    def __init__(self, *actions: QWidget, table: Table | None = None) -> None:
+        """`actions` stand at the end of the line under the table."""
+        super().__init__()
+        self.finding: Finding | None = None
+        self.chart, self.beside = Estimates(), Estimates()
+        self.table, self.about = (
+            table or Table("The results", width=None),
+            label("", "muted", wrap=True),
+        )
+        self._scroll, charts = QScrollArea(widgetResizable=True), QWidget()
+        charts.setLayout(row(self.chart, self.beside, spacing=16))
+        self._scroll.setFrameShape(QFrame.Shape.NoFrame)
+        self._scroll.setWidget(charts)
+        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=10)
+        for widget in (self._scroll, self.table):
+            splitter.addWidget(widget)
+        splitter.setSizes([3000, 2000])
+        below = row(self.about, *actions, spacing=8)
+        below.setStretch(0, 1)
+        self.setLayout(layout := column(splitter, below, spacing=8))
+        layout.setStretch(0, 1)
+        self._scroll.hide()
+
+    def show_finding(self, finding: Finding | None, hidden: Collection[str] = ()) -> None:
+        if finding is self.finding:
+            return
+        self.finding, finding = finding, finding or Finding("", {})
+        self.table.show_columns(
+            {k: cells for k, cells in finding.columns.items() if k not in hidden}, finding.titles
+        )
+        self.chart.show_chart(finding.chart)
+        self.beside.show_chart(finding.beside)
+        self.beside.setVisible(bool(finding.beside))
+        self._scroll.setVisible(bool(finding.chart))
+        self.about.setText(finding.about)
+
+    def exports(self, title: str, conventions: str, spared: Sequence[Path] = ()) -> list[Export]:
+        if not (finding := self.finding):
+            return []
+        notes = f"{finding.about}\n{conventions}"
+        drawn = ((title, self.chart), (f"{title}, second chart", self.beside))
+        return [
+            *(FigureExport(name, each.figure, notes) for name, each in drawn if each.chart),
+            TableExport(title, lambda: [finding.columns], notes, spared),
+        ]

@@ -1,0 +1,138 @@
+"""Why an n-gram model gave a word its probability: the sum, worked again from the counts."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from desktop_lm.arrays import Ints
+from desktop_lm.runtime.ngrams.smoothing import Level, step
+
+if TYPE_CHECKING:
+    from desktop_lm.runtime.ngrams.model import NgramModel
+
+
+@dataclass(frozen=True)
+class Step:
+    """One order's part. The last step's probability is the model's."""
+
+    context: Ints
+    count: int | None
+    total: int | None
+    """How often the n-gram, and its context, were seen; None if the model has no counts."""
+    is_seen: bool
+    working: str
+    probability: float
+    remark: str = ""
+
+
+def explain(model: "NgramModel", context: Ints, token: int) -> list[Step]:
+    """From the unigram up to the longest context that the model can use."""
+    table = model.table
+    ids = np.append(context[max(len(context) - table.order + 1, 0) :], token).astype(np.int64)
+    contexts, grams = (
+        [int(each[-1]) for each in rows] for rows in table.walk(ids, np.arange(len(ids)))
+    )
+    steps: list[Step] = []
+    for length in range(len(ids)):
+        own, below = (
+            ids[len(ids) - 1 - length : -1],
+            steps[-1].probability if steps else 1 / (model.outputs - 1),
+        )
+        children = (
+            slice(*table.first_child[length][contexts[length] :][:2])
+            if contexts[length] >= 0
+            else slice(0, 0)
+        )
+        if children.start == children.stop:
+            weight = 2 ** float(table.log_backoff(length, np.array([contexts[length]]))[0])
+            working, none = (
+                f"{weight:.4g} × {below:.4g}" if weight != 1 else "",
+                0 if model.counts else None,
+            )
+            steps.append(
+                Step(
+                    own,
+                    none,
+                    none,
+                    False,
+                    working,
+                    weight * below,
+                    "Nothing was ever seen after this context.",
+                )
+            )
+        elif model.counts:
+            steps.append(_from_counts(model, own, children, grams[length], below))
+        elif grams[length] >= 0:
+            stored = float(table.log_probabilities[length][grams[length]])
+            steps.append(
+                Step(
+                    own,
+                    None,
+                    None,
+                    True,
+                    f"10^{stored * np.log10(2):.4f}",
+                    2**stored,
+                    "As it is stored.",
+                )
+            )
+        else:
+            weight = 2 ** float(table.log_backoffs[length][contexts[length]])
+            steps.append(
+                Step(
+                    own,
+                    None,
+                    None,
+                    False,
+                    f"{weight:.4g} × {below:.4g}",
+                    weight * below,
+                    "The context's backoff weight.",
+                )
+            )
+    return steps
+
+
+def _from_counts(
+    model: "NgramModel", context: Ints, children: slice, row: int, below: float
+) -> Step:
+    length, method, start = len(context), model.method, model.tokeniser.start
+    assert method is not None
+    words, parameters = model.table.words[length][children], model.settings.discounts[length]
+    has_continuations = f"{length + 1}-continuations" in model.counts
+    raw, used = (
+        np.where(words == start, 0, model.counted(name)[children]).astype(int)
+        for name in (f"{length + 1}", f"{length + 1}" + "-continuations" * has_continuations)
+    )
+    is_longest = length + 1 == model.table.order or bool(length and context[0] == start)
+    level = Level(used, np.zeros(len(used), int), np.array([is_longest]), length, model.outputs - 1)
+    needs_all = length and not method.interpolates
+    shorter = (
+        np.exp2(model.table.distribution(context[1:])[words])
+        if needs_all
+        else np.full(len(words), below)
+    )
+    probabilities, weights = step(method, level, parameters, shorter)
+    place, left = row - children.start, float(method.shares(level, parameters)[1][0])
+    count, own_count = (int(each[place]) if row >= 0 else 0 for each in (raw, used))
+    own, freed = method.working(own_count, level, parameters)
+    probability = float(probabilities[place]) if row >= 0 else float(weights[0]) * below
+    remark = (
+        f"Left for shorter contexts: {freed} = {left:.4g}."
+        if left not in (0, 1) and method.is_proper
+        else ""
+    )
+    if not needs_all:
+        lower = f"{below:.4g}" if length else f"1/{level.vocabulary:,}"
+        working = own if not left else lower if left == 1 else f"{own} + {left:.4g} × {lower}"
+    elif row >= 0:
+        working = own if weights[0] != 1 else f"{own} / {1 - left:.4g}"
+    else:
+        working = f"{left:.4g}{f' / {left / weights[0]:.4g}' * method.is_proper} × {below:.4g}"
+        remark += (
+            f" The words not seen here hold {left / weights[0]:.4g} of those." * method.is_proper
+        )
+    if has_continuations and not is_longest:
+        remark = f"Counted by the different words before it: {own_count:,}. {remark}"
+    if not probability:
+        remark = "It was never seen here, and this method keeps nothing back for the unseen."
+    return Step(context, count, int(raw.sum()), count > 0, working, probability, remark.strip())
