@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from desktop_lm.gui import application, theme
 from desktop_lm.gui.examples import examples, inside_examples
+from desktop_lm.gui.panels.read.panel import WHY
 from desktop_lm.gui.runner import Runner
 from desktop_lm.gui.window import Window
 from desktop_lm.library import corpora, shelf
@@ -27,6 +28,7 @@ def settle(window):
 
 def save(window, name):
     settle(window)
+    settle(window)  # lets the layout follow
     window.grab().save(str(Path(__file__).parent / "images" / f"{name}.png"))
 
 
@@ -75,6 +77,21 @@ if __name__ == "__main__":
     window.experiments.desk.lab.others = []
     window.experiments.desk.lab.show_bundled("garden-paths")
     save(window, "experiments")
+
+    window.show_panel(window.corpus)
+    counting = window.corpus.desk
+    counting.reference.texts.list.choose([corpora.find("Austen novels")])
+    save(window, "corpus")
+    counting.show_view(counting.grammar)
+    save(window, "grammar")
+    window.show_panel(window.read)
+    window.workspace.choose([window.workspace.first_starter])
+    window.text_area.show_text(
+        "She could not help thinking of her sister.", "thinking", lines_apart=False
+    )
+    window.text_area.notice.clear()
+    window.read.views.setCurrentIndex(WHY)
+    save(window, "why")
 
     window.show_panel(window.train)
     desk = window.train.desk

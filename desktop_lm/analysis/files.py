@@ -9,10 +9,11 @@ import numpy as np
 
 from desktop_lm.analysis import reports
 from desktop_lm.analysis.conventions import Unit
-from desktop_lm.analysis.reading import Level, Reading, Totals
+from desktop_lm.analysis.reading import Level, Totals
 from desktop_lm.analysis.scoring import score, score_apart
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
+from desktop_lm.runtime.distributions import in_threads
 from desktop_lm.runtime.model import LanguageModel
 from desktop_lm.text.books import Book, as_book, tidy
 from desktop_lm.text.compressed import plain_suffix, unpacked
@@ -57,8 +58,14 @@ def perplexity_of_file(model: LanguageModel, path: Path, job: Job) -> Totals:
 
 
 def perplexity_of_text(model: LanguageModel, text: str, job: Job) -> Totals:
-    parts = _readings(model, text, job, lines_apart=False, details=False)
-    return sum((reading.totals for _, reading in parts), Totals())
+    parts = list(_parts(model, text, job, lines_apart=False))
+
+    def totals(number: int) -> Totals:
+        own, step = parts[number]
+        return score(model, text[own], step, details=False).totals
+
+    share_out = in_threads if hasattr(model, "bulk") else map
+    return sum(share_out(totals, range(len(parts))), Totals())
 
 
 def score_file(model: LanguageModel, path: Path, request: Request, job: Job) -> Iterator[Columns]:
@@ -80,14 +87,13 @@ def as_lines(texts: list[str]) -> Book:
 def score_book(model: LanguageModel, book: Book, request: Request, job: Job) -> Iterator[Columns]:
     by_line = request.by == "line"
     lines_apart = not request.running_text
-    for at, reading in _readings(
-        model,
-        book.text,
-        job,
-        lines_apart=lines_apart,
-        details=not by_line,
-        ends=request.by == "word" or request.with_end,
-    ):
+    for own, step in _parts(model, book.text, job, lines_apart=lines_apart):
+        at, text, details = own.start, book.text[own], not by_line
+        if lines_apart:
+            ends = request.by == "word" or request.with_end
+            reading = score_apart(model, text, step, details=details, ends=ends)
+        else:
+            reading = score(model, text, step, details=details)
         if by_line:
             starts = line_starts(reading.text)
             spans = np.column_stack([starts, np.append(starts[1:] - 1, len(reading.text))])
@@ -103,31 +109,13 @@ def score_book(model: LanguageModel, book: Book, request: Request, job: Job) -> 
         yield {"line": book.lines_at(at + places)} | columns
 
 
-def _readings(
-    model: LanguageModel,
-    text: str,
-    job: Job,
-    *,
-    lines_apart: bool,
-    details: bool,
-    ends: bool = True,
-) -> Iterator[tuple[int, Reading]]:
-    """Readings of whole lines with their offsets; just one if context carries across lines."""
-    size = (
-        80 * model.stride
-        if lines_apart
-        else 8 * model.stride
-        if model.scope == "sentences"
-        else len(text)
-    )
-    start = 0
+def _parts(
+    model: LanguageModel, text: str, job: Job, *, lines_apart: bool
+) -> Iterator[tuple[slice, Job]]:
+    """Runs of whole lines, each with its step of the job; just one if context crosses lines."""
+    size = min(80 * model.stride, _LARGEST_PART) if lines_apart else 20 * model.stride
+    size, start = size if lines_apart or model.scope == "sentences" else len(text), 0
     while start < len(text):
-        end = text.find(
-            "\n", start + min(size, _LARGEST_PART) if lines_apart else start + size
-        ) + 1 or len(text)
-        part = job.part(f"Reading with {model.name}", start, end, len(text))
-        if lines_apart:
-            yield start, score_apart(model, text[start:end], part, details=details, ends=ends)
-        else:
-            yield start, score(model, text[start:end], part, details=details)
+        end = text.find("\n", start + size) + 1 or len(text)
+        yield slice(start, end), job.part(f"Reading with {model.name}", start, end, len(text))
         start = end

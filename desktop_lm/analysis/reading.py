@@ -191,9 +191,11 @@ class Reading:
         """Only a model of words has sentence ends; characters and subwords just stop."""
         is_end = self.layout.is_end
         ends = self.scores["surprisal"][is_end & (self.model.tokeniser.split in BY_SENTENCE)]
-        words = self.alignment("words")
+        has_tokens = ~is_end
+        if self.model.tokeniser.split != "whitespace":  # or its tokens are the words
+            has_tokens = (words := self.alignment("words")).end > words.first
         return Totals(
-            words=int(np.count_nonzero(words.end > words.first)),
+            words=int(np.count_nonzero(has_tokens)),
             tokens=int(np.count_nonzero(~is_end)),
             unknown=int(np.count_nonzero(self.token_unknown)),
             size_in_bytes=len(self.text.encode()),

@@ -81,8 +81,9 @@ class Scorer:
         if within is None:
             within = range(self._reached if waiting[self._reached :].any() else 0, len(waiting))
         first = within.start + int(np.argmax(waiting[within.start :]))
-        stop = first + model.stride
-        run = waiting[first : stop if stop + model.stride // 4 < within.stop else within.stop]
+        stride = model.stride if details else getattr(model, "bulk", model.stride)
+        stop = first + stride
+        run = waiting[first : stop if stop + stride // 4 < within.stop else within.stop]
         end = first + count_leading(run)
         passages = passages_for(model, self._layout, first, end)
         self._scores[first:end] = model.score(passages, job, details=details)

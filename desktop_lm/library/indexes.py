@@ -58,7 +58,7 @@ class Index:
         """The ids of real tokens, the commonest first."""
         real: Ints = np.flatnonzero(self.counts)
         real = real[(real != START) & (real != END)]
-        return real.take(np.argsort(-self.counts[real], stable=True))
+        return np.asarray(real[np.argsort(-self.counts[real], stable=True)])
 
     @cached_property
     def size(self) -> int:

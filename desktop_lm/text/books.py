@@ -55,8 +55,10 @@ def tidy(text: str) -> str:
 
 def as_book(source: str, *, join_lines: bool = True) -> Book:
     body, first_line = without_boilerplate(source)
-    lines = list(map(tidy, body.split("\n")))
-    parts = [part for _, part in _unwrap(lines)] if join_lines else [f"{line}\n" for line in lines]
+    lines = (body := tidy(body)).split("\n")
+    if not join_lines:
+        return Book(body, np.cumsum([0, *(len(line) + 1 for line in lines[:-1])]), first_line)
+    parts = [part for _, part in _unwrap(lines)]
     return Book("".join(parts)[:-1], np.cumsum([0, *map(len, parts[:-1])]), first_line)
 
 

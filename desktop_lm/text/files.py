@@ -1,6 +1,5 @@
 """A file's bytes as text."""
 
-import re
 from pathlib import Path
 
 from desktop_lm.errors import UserError
@@ -35,4 +34,5 @@ def read_text(path: Path, limit: int = LARGEST_FILE) -> str:
     encoding = encoding_of(data)
     if encoding is None:
         raise UserError(f"{path.name} is not plain text. Save it as a .txt file first.")
-    return re.sub("\r\n?", "\n", data.decode(encoding).removeprefix("\ufeff"))
+    text = data.decode(encoding).removeprefix("\ufeff")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

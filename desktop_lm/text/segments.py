@@ -37,7 +37,7 @@ def code_points(text: str) -> Ints:
 
 
 def white_space(text: str) -> Bools:
-    return _SPACE[code_points(text)]
+    return _SPACE.take(code_points(text))
 
 
 def is_unspaced(character: str) -> bool:
@@ -98,8 +98,7 @@ def count_words(text: str) -> int:
 def word_spans(text: str) -> Spans:
     """A word is what stands between spaces, with its punctuation; ICU splits unspaced scripts."""
     spans = spaced_spans(text)
-    unspaced = _UNSPACED[code_points(text)]
-    if not unspaced.any():
+    if text.isascii() or not (unspaced := _UNSPACED.take(code_points(text))).any():
         return spans
     holders = spans[np.logical_or.reduceat(unspaced, spans[:, 0])].tolist()
     cuts = np.concatenate([start + _inner_cuts(text[start:end]) for start, end in holders])

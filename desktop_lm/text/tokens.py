@@ -93,7 +93,7 @@ class Tokeniser(Protocol):
         ...
 
 
-def blocks(text: str, safe_cut: re.Pattern[str]) -> Iterator[tuple[int, str]]:
+def blocks(text: str, safe_cut: re.Pattern[str], size: int = BLOCK) -> Iterator[tuple[int, str]]:
     """The text in blocks with their offsets, cut where `safe_cut` matches.
 
     Of the next few places to cut, the content picks one. An edit therefore changes only its own
@@ -101,7 +101,7 @@ def blocks(text: str, safe_cut: re.Pattern[str]) -> Iterator[tuple[int, str]]:
     """
     start = 0
     while start < len(text):
-        places = (match.end() for match in islice(safe_cut.finditer(text, start + BLOCK), 8))
+        places = (match.end() for match in islice(safe_cut.finditer(text, start + size), 8))
         end = min(places, key=lambda place: hash(text[place : place + 12]), default=len(text))
         yield start, text[start:end]
         start = end

@@ -21,9 +21,6 @@ _LETTER_FORMS = str.maketrans(
 
 def split_word(stretch: str) -> Iterator[tuple[str, int, int]]:
     """The folded tokens of a stretch without spaces, each with its start and end."""
-    if stretch.isascii() and stretch.isalpha():
-        yield stretch, 0, len(stretch)
-        return
     # Each step keeps the length, and with it the offsets.
     plain = _ITALIC_MARK.sub(" ", stretch.translate(_STRAIGHTEN))
     plain = _OPENING_QUOTE.sub(lambda quotes: _curl(quotes[0], "“‘"), plain)

@@ -1,8 +1,7 @@
 """Tokenisers that look whole words, or single characters, up in a list."""
 
 import re
-import struct
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import numpy as np
 
 from desktop_lm.arrays import Ints
 from desktop_lm.text import segments
+from desktop_lm.text.stretches import Stretches
 from desktop_lm.text.tokens import Boundaries, Split, Tokens, blocks, visible
 from desktop_lm.text.typography import split_word
 
@@ -20,19 +20,7 @@ UNKNOWN, START, END = range(3)
 LINE_BREAK = re.compile("\n")
 FILE = "vocabulary.json"
 _JOINERS = ("-", "—", "/")
-_ROW = struct.Struct("3i")  # id, start, end
-
-
-class _Remembered(dict[str, bytes]):
-    """Twice as quick as `lru_cache`, which has to keep its entries in order of use."""
-
-    def __init__(self, function: Callable[[str], bytes]) -> None:
-        self._function = function
-
-    def __missing__(self, key: str) -> bytes:
-        if len(self) > 1_000_000:
-            self.clear()
-        return self.setdefault(key, self._function(key))
+_BLOCK = 150_000
 
 
 class VocabularyTokeniser:
@@ -52,8 +40,8 @@ class VocabularyTokeniser:
         self.unwritable: Ints = np.array([UNKNOWN, START])
         self.boundaries = _character_boundaries(vocabulary) if split == "chars" else None
         self._ids = {token: index for index, token in enumerate(vocabulary)}
-        self._rows = _Remembered(self._encode_stretch).__getitem__
-        self._block = lru_cache(maxsize=512)(self._encode_block)
+        self._stretches = Stretches(self._encode_stretch)
+        self._block = lru_cache(maxsize=128)(self._encode_block)
 
     @staticmethod
     def load(
@@ -68,7 +56,8 @@ class VocabularyTokeniser:
     def encode(self, text: str) -> Tokens:
         if self.split == "chars":
             return self._encode_characters(text)
-        return Tokens.join([(at, self._block(block)) for at, block in blocks(text, LINE_BREAK)])
+        parts = blocks(text, LINE_BREAK, _BLOCK if self.split == "whitespace" else _BLOCK // 3)
+        return Tokens.join([(at, self._block(block)) for at, block in parts])
 
     def encode_lines(self, text: str) -> Tokens:
         tokens = self.encode(text)
@@ -117,20 +106,17 @@ class VocabularyTokeniser:
         tokens = split_word(stretch)
         return (each for each in tokens if self.punctuation or any(map(str.isalnum, each[0])))
 
-    def _encode_stretch(self, stretch: str) -> bytes:
-        rows = [_ROW.pack(self._look_up(token), *span) for token, *span in self._split(stretch)]
-        return b"".join(rows)
+    def _encode_stretch(self, stretch: str) -> list[int]:
+        if stretch.isalpha() and stretch.isascii():  # as most are
+            return [self._look_up(stretch), 0, len(stretch)]
+        return [n for token, *span in self._split(stretch) for n in (self._look_up(token), *span)]
 
     def _encode_block(self, block: str) -> Tokens:
-        # A text repeats its words, so each is split once and remembered as packed rows.
-        packed = list(map(self._rows, block.split()))
-        rows = np.frombuffer(b"".join(packed), np.int32).reshape(-1, 3)
-        counts = np.fromiter(map(len, packed), np.int64, len(packed)) // _ROW.size
-        offsets = np.repeat(segments.spaced_spans(block)[:, :1], counts, axis=0)
-        spans = rows[:, 1:] + offsets.astype(np.int32)
+        ids, spans = self._stretches.tokens(block)
         find_starts = segments.sentence_starts if self.split == "words" else segments.line_starts
-        sentence = np.searchsorted(find_starts(block), spans[:, 0], side="right")
-        return Tokens(rows[:, 0].copy(), spans, np.diff(sentence, prepend=0) > 0)
+        opens = np.zeros(len(ids) + 1, bool)
+        opens[np.searchsorted(spans[:, 0], find_starts(block))] = True
+        return Tokens(ids, spans, opens[:-1])
 
     def _encode_characters(self, text: str) -> Tokens:
         codes = segments.code_points(text)

@@ -42,6 +42,30 @@ def test_train_list_export_and_add(command, tmp_path):
     assert float(measured["unknown_rate"]) == 0
 
 
+def test_corpus_why_grammar_and_mix(command, write):
+    path = write(agreement(300))
+    assert command("corpus", path)[0]["word"] == "the"
+    lines = command("corpus", path, "--find", "THE gull", "--sort", "right")
+    assert len(lines) == agreement(300).lower().count("the gull ")
+    assert command("corpus", path, "--against", STORY)[0]["key_to"] == "story"
+    for table in ("sparsity", "discounts", "contexts", "smoothing"):
+        assert len(command("corpus", path, "--table", table)) >= 5
+    assert len({row["path"] for row in command("corpus", path, "--classes=4", "--name=C")}) == 4
+    assert [row["count"] for row in command("why", AUSTEN, "not help thinking")] == [
+        "127",
+        "6",
+        "3",
+    ]
+    (row,) = command("grammar", "garden-path", "--sample=1", "--seed=3")
+    assert command("grammar", "garden-path", "--parse", row["sentence"])[0]["tree"].startswith(
+        "(S "
+    )
+    assert command("grammar", "agreement", "--sample=50", "--name=Written")[0]["name"] == "Written"
+    for name, smoothing in (("A", "mle"), ("B", "katz")):
+        command("train", "ngram", "Written", "--name", name, "--smoothing", smoothing)
+    assert command("mix", "A", "B", "--name=AB")[0]["kind"] == "mixture"
+
+
 def test_score_by_word_token_and_line(command, write):
     path = write('  She was xyzzy. \r\n\r\n"Oh!" said he.\r\n')
     words = command("score", AUSTEN, path)

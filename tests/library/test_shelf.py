@@ -8,11 +8,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from desktop_lm.analysis.corpus.tracing import account_of
 from desktop_lm.analysis.scoring import score
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Cancelled, Job
 from desktop_lm.library import open_models, shelf
 from desktop_lm.library.export import export_model
+from desktop_lm.library.folder import open_model
 from desktop_lm.places import STARTER_MODELS
 from desktop_lm.training.add import add
 from desktop_lm.training.history import history_of
@@ -111,6 +113,19 @@ def test_damage_to_any_file_is_named(folders, kind, harm):
             shelf.load(entry.folder)
         assert len(shelf.entries()) == len(STARTERS) + 1
         path.write_bytes(data)
+
+
+def test_an_ngram_model_from_before_format_3_opens_and_explains(folders, models, tmp_path):
+    folder = shutil.copytree(folders["words"], tmp_path / "old")
+    manifest = json.loads((folder / "manifest.json").read_text()) | {"format": 2}
+    del manifest["files"]["counts.npz"]
+    (folder / "counts.npz").unlink()
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    old, new = (score(each, "the keeper lit") for each in (open_model(folder), models["words"]))
+    assert old.totals == new.totals
+    assert account_of(old, 2).steps[-1].probability == pytest.approx(
+        2 ** -new.words.surprisal[2], 1e-4
+    )
 
 
 def test_a_newer_format_says_so(folders):

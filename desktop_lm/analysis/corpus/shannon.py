@@ -99,31 +99,32 @@ def play(game: Game, models: list[LanguageModel], job: Job) -> dict[str, list[li
     found: dict[str, list[list[str]]] = {model.name: [] for model in models}
     for start, _ in game.spans:
         for model in models:
-            found[model.name].append(_guesses(generation.begin(model, game.text[:start])))
+            found[model.name].append(_guesses(model, game.text[:start]))
         job.offer(lambda: {name: list(own) for name, own in found.items()})
     return found
 
 
-def _guesses(draft: Draft) -> list[str]:
+def _guesses(model: LanguageModel, text: str) -> list[str]:
     """The likeliest tokens that begin a word, each completed in the likeliest way."""
+    draft = generation.begin(model, text)
     among, found = generation.choices([draft])[0], dict[str, str]()
-    if draft.reading.model.tokeniser.end == np.argmax(among.allowed) and draft.text.strip():
-        ended = generation.extend(draft, draft.reading.model.tokeniser.end, among)
+    if model.tokeniser.end == np.argmax(among.allowed) and draft.text.strip():
+        ended = generation.extend(draft, model.tokeniser.end, among)
         if not ended.ended and bare(last := draft.text.split()[-1]) != last:
             draft, among = ended, generation.choices([ended])[0]
     for token in likeliest(among.allowed, _CONSIDERED).tolist():
-        if np.isfinite(among.allowed[token]) and (word := _completed(draft, token, among)):
+        if np.isfinite(among.allowed[token]) and (word := _completed(text, draft, token, among)):
             found.setdefault(_plain(word), word)
         if len(found) == TRIES:
             break
     return list(found.values())
 
 
-def _completed(draft: Draft, token: int, among: Choices) -> str:
-    start, word, tokeniser = len(draft.text), "", among.tokeniser
+def _completed(text: str, draft: Draft, token: int, among: Choices) -> str:
+    word, tokeniser = "", among.tokeniser
     for _ in range(_LONGEST_WORD):
         draft = generation.extend(draft, token, among)
-        longer = draft.text[start:].lstrip(" ")
+        longer = draft.text[len(text) :].lstrip() if draft.text.startswith(text) else ""
         if not draft.unfinished:
             if draft.ended or not longer.replace("'", "").replace("’", "").isalnum():
                 break

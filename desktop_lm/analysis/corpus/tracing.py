@@ -35,8 +35,11 @@ class Account:
         return max((n for n, step in enumerate(self.steps, 1) if step.is_seen), default=0)
 
     def ngram(self, order: int) -> str:
+        token = int(self.reading.layout.ids[self.token])
+        return self._spelt([*self.steps[order - 1].context.tolist(), token])
+
+    def _spelt(self, ids: list[int]) -> str:
         tokeniser = self.reading.model.tokeniser
-        ids = [*self.steps[order - 1].context.tolist(), int(self.reading.layout.ids[self.token])]
         return (" " * (not tokeniser.boundaries)).join(tokeniser.label([each]) for each in ids)
 
     def describe(self) -> str:
@@ -47,8 +50,11 @@ class Account:
             else "it was never seen"
         )
         kind = "P" if getattr(model, "is_proper", True) else "Score"
-        bits = f", or {-np.log2(chance):.2f} bits" if chance else ""
-        return f"{kind} = {chance:.4g}{bits}: {found}. Each step builds on the one above."
+        if not chance:
+            order = next(n for n, step in enumerate(self.steps, 1) if not step.probability)
+            after = f" after “{self._spelt(self.steps[order - 1].context.tolist())}”" * (order > 1)
+            return f"P = 0: it was never seen{after}, and nothing is kept back for the unseen."
+        return f"{kind} = {chance:.4g}, or {abs(np.log2(chance)):.2f} bits: {found}."
 
     def columns(self) -> Columns:
         steps = self.steps

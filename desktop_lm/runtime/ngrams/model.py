@@ -63,7 +63,8 @@ class NgramModel:
         self.outputs, self.is_proper = tokeniser.size, not self.method or self.method.is_proper
         self.window: int | None = None
         self.reach: int | None = table.order - 1
-        self.stride = 40_000
+        self.stride, self.bulk = 40_000, 160_000
+        """`bulk` is the stride for surprisal alone. Several threads may each score so many."""
         self.counted = lru_cache(maxsize=None)(lambda name: self.counts[name])
         """One of `counts`, which is read only once."""
 
@@ -98,16 +99,14 @@ class NgramModel:
         self, passages: Passages, job: Job, *, details: bool = True, remember: bool = True
     ) -> Scores:
         """Scores that are not probabilities have no entropy, and mark no boundaries."""
-        contexts, grams = (
-            [rows[passages.wanted] for rows in by_length]
-            for by_length in self.table.walk(passages.ids, passages.depth)
-        )
-        log_probabilities = self.table.back_off(contexts, grams)
+        (contexts, grams), wanted = self.table.walk(passages.ids, passages.depth), passages.wanted
+        log_probabilities = self.table.back_off(contexts, grams)[wanted]
         scores = unscored(len(log_probabilities))
         scores["surprisal"] = np.abs(log_probabilities)
         if details or self.tokeniser.boundaries:
             job.check()
-            self._summaries.fill(scores, grams[0], contexts, log_probabilities)
+            contexts = [rows[wanted] for rows in contexts]
+            self._summaries.fill(scores, passages.ids[wanted], contexts, log_probabilities)
         if not self.is_proper:
             scores["entropy"], scores["boundary"] = np.nan, 1
         return scores

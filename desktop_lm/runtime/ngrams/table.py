@@ -66,19 +66,21 @@ class BackoffTable:
         """The row of each context followed by its word, or MISSING."""
         if length == 0:
             return words
-        rows = np.full(len(words), MISSING)
         stored, first_child = self.words[length], self.first_child[length]
-        asked = np.flatnonzero(contexts >= 0)
-        low, high = first_child[contexts[asked]], first_child[contexts[asked] + 1]
-        asked, low, size = asked[high > low], low[high > low], (high - low)[high > low]
-        words = words[asked]
-        # All the binary searches at once, each for the last child that is not past its word.
-        for _ in range(int(size.max(initial=1) - 1).bit_length()):
-            half = size >> 1
-            low += half * (stored[low + half] <= words)
-            size -= half
-        found = stored[low] == words
-        rows[asked[found]] = low[found]
+        rows, asked = np.full(len(words), MISSING), np.flatnonzero(contexts >= 0)
+        low = first_child.take(own := contexts.take(asked))
+        size = first_child.take(own + 1) - low
+        # All the binary searches at once, each for the last child that is not past its word. The
+        # longest come first, so that those still going are always a slice.
+        steps = np.where(size, np.frexp(size - 1)[1], -1).astype(np.int8)
+        order = np.argsort(-steps, stable=True)[: np.count_nonzero(size)]
+        asked, low, size = asked.take(order), low.take(order).astype(np.intp), size.take(order)
+        words = words.take(asked).astype(stored.dtype)
+        for going in np.cumsum(np.bincount(steps.take(order))[:0:-1])[::-1].tolist():
+            half = size[:going] >> 1
+            size[:going] -= half
+            low[:going] += half * (stored.take(low[:going] + half) <= words[:going])
+        rows[asked] = np.where(stored.take(low) == words, low, MISSING)
         return rows
 
     def walk(self, ids: Ints, depth: Ints) -> tuple[list[Ints], list[Ints]]:
@@ -92,11 +94,11 @@ class BackoffTable:
 
     def back_off(self, contexts: Sequence[Ints], grams: Sequence[Ints]) -> Floats:
         """The formula at the top of this file, from the shortest context to the longest."""
-        result = self.log_probabilities[0][grams[0]].astype(np.float64)
-        for length in range(1, len(grams)):
-            result += self.log_backoff(length, contexts[length])
-            seen = grams[length] != MISSING
-            result[seen] = self.log_probabilities[length][grams[length][seen]]
+        result = self.log_probabilities[0].take(grams[0]).astype(np.float64)
+        for length, rows in enumerate(grams[1:], 1):
+            result += self.log_backoff(length, np.where(rows < 0, contexts[length], TOO_LONG))
+            seen = np.flatnonzero(rows >= 0)
+            result[seen] = self.log_probabilities[length].take(rows.take(seen))
         return result
 
     def distribution(self, context: Ints) -> Floats:
@@ -122,6 +124,6 @@ class BackoffTable:
 
     def log_backoff(self, length: int, contexts: Ints) -> Floats:
         result: Floats = (contexts == MISSING) * self.log_unseen
-        seen = contexts >= 0
-        result[seen] = self.log_backoffs[length][contexts[seen]]
+        seen = np.flatnonzero(contexts >= 0)
+        result[seen] = self.log_backoffs[length].take(contexts.take(seen))
         return result

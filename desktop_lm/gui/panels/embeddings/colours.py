@@ -36,13 +36,11 @@ class ColourChoice(QObject):
     def __init__(self, study: Study) -> None:
         super().__init__(study)
         self._study, self._runner, self.by = study, Runner(self), FREQUENCY
-        self.colouring, self._made_for = Colouring(), object()
+        self.colouring, self._made_for = Colouring(), (-1, "", "", dict[str, list[str]]())
         self.button = menu_button("", self._fill)
         self.editor = text_box("Word lists", vector_examples().lists, lines=3)
         after_typing([self.editor], self.refresh, 300)
         self._runner.failed.connect(study.failed)
-        study.opened.connect(self._runner.cancel)
-        study.opened.connect(lambda: self._set(Colouring()))
 
     def choose(self, by: str) -> None:
         self.by = by
@@ -55,6 +53,9 @@ class ColourChoice(QObject):
         classes = self._study.workspace.word_classes
         if (wanted := (self._study.turn, by, text, classes)) == self._made_for:
             return
+        if wanted[0] != self._made_for[0]:  # they are another model's words
+            self._made_for = wanted
+            self._set(Colouring())
         self._made_for, most = wanted, len(theme.current().groups)
 
         def work(_job: Job) -> Colouring:

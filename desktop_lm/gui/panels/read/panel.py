@@ -52,7 +52,7 @@ class ReadPanel(Panel):
             change.connect(self._refresh)
         self.views.currentChanged.connect(self._refresh)
         self.views.currentChanged.connect(
-            lambda view: self.wants_room.emit(0.3) if view == WHY else None
+            lambda view: self.wants_room.emit(0.4) if view == WHY else None
         )
 
     @cached_property
