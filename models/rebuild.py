@@ -20,7 +20,7 @@ from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 from desktop_lm.library.catalogue import locate
 from desktop_lm.library.folder import seal
-from desktop_lm.training.recipe import Recipe
+from desktop_lm.training.recipe import TASKS, Recipe
 from desktop_lm.training.train import add_corpus, train
 
 MODELS = Path(__file__).parent
@@ -36,7 +36,8 @@ def rebuild(texts: Path, model: str, into: Path) -> None:
         mock.patch.dict(os.environ, DESKTOP_LM_HOME=home),
         mock.patch.object(places, "STARTER_MODELS", Path(home, "none")),
     ):
-        entry = train(msgspec.convert(settings | {"corpora": [add_corpus(paths).id]}, Recipe))
+        corpora = list(map(str, paths)) if settings["kind"] in TASKS else [add_corpus(paths).id]
+        entry = train(msgspec.convert(settings | {"corpora": corpora}, Recipe))
         if not entry.predicts:
             points = tsne.lay_out(entry, "input", None, Job())
             np.save(entry.folder / tsne.FILE, points)

@@ -6,6 +6,7 @@ from functools import reduce
 
 import numpy as np
 
+from desktop_lm.analysis.conventions import pooling_fault
 from desktop_lm.analysis.layout import lay_out
 from desktop_lm.analysis.reading import Level, Reading, Units
 from desktop_lm.analysis.scoring import Scorer
@@ -35,7 +36,10 @@ class Comparison:
     def difference(self, other: int) -> Floats:
         """The first model's surprisal less another's; NaN where either does not know the word."""
         first, second = self.words[0], self.words[other]
-        return np.where(first.unknown | second.unknown, np.nan, first.surprisal - second.surprisal)
+        is_unlike = bool(pooling_fault([self.readings[0].model, self.readings[other].model]))
+        with np.errstate(invalid="ignore"):  # both may find a word impossible
+            gap = first.surprisal - second.surprisal
+        return np.where(first.unknown | second.unknown | is_unlike, np.nan, gap)
 
     def mean_surprisal(self) -> list[float]:
         """Each model's mean over the words that all of them know and score."""
@@ -45,6 +49,8 @@ class Comparison:
 
     def fairness_warning(self) -> str:
         """Why these models' perplexities on this text cannot be ranked; empty if they can."""
+        if fault := pooling_fault([reading.model for reading in self.readings]):
+            return fault
         ignorant = [reading.model for reading in self.readings if reading.totals.unknown]
         if len(self.readings) < 2 or not ignorant:
             return ""

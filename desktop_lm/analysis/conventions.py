@@ -1,20 +1,37 @@
 """The conventions behind a result, in the words that go with it wherever it is shown."""
 
 import math
+from collections.abc import Sequence
 from typing import Literal
 
-from desktop_lm.runtime.model import LanguageModel
+from desktop_lm.runtime.model import LanguageModel, role_of
 
 Unit = Literal["bits", "nats", "log10"]
 PER_BIT: dict[Unit, float] = {"bits": 1.0, "nats": math.log(2), "log10": math.log10(2)}
 
 
+def measure_of(model: object) -> str:
+    """Of a model or its manifest."""
+    return "pseudo-surprisal (PLL-word-l2r)" if role_of(model) == "fills" else "surprisal"
+
+
+def pooling_fault(models: Sequence[object]) -> str:
+    """Why these models' scores cannot be set against each other; empty if they can."""
+    is_mixed = len(set(map(measure_of, models))) > 1
+    return (
+        "A masked model sees both sides of a word, so its scores cannot be ranked against "
+        "surprisal." * is_mixed
+    )
+
+
 def conventions(
     model: LanguageModel, unit: Unit = "bits", *, by_word: bool = True, lines_apart: bool = False
 ) -> str:
-    parts = [model.name, f"surprisal in {unit}", "CPU, float32", "start token on"]
+    parts = [model.name, f"{measure_of(model)} in {unit}", "CPU, float32", "start token on"]
     if not getattr(model, "is_proper", True):
         parts.insert(1, "SCORES, NOT PROBABILITIES: they do not sum to 1")
+    if source := getattr(model, "source", ""):
+        parts.insert(2, f"given “{source[:60]}”")
     if model.scope == "sentences":
         parts.append("restarts at each sentence")
     else:

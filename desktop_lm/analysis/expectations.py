@@ -10,6 +10,7 @@ from desktop_lm.analysis.layout import context_of
 from desktop_lm.analysis.reading import Reading
 from desktop_lm.arrays import Floats, Ints
 from desktop_lm.runtime.distributions import softmax
+from desktop_lm.runtime.model import role_of
 
 _ROUNDS = 6
 _TRAILING_PUNCTUATION = re.compile(r"(?<=\w)[.,;:!?\"”’)\]。，！？]+$")
@@ -45,6 +46,7 @@ def expected(reading: Reading, token: int, count: int = 8) -> list[Alternative]:
     """
     model, context = reading.model, context_of(reading.model, reading.layout, token)
     room = model.window - len(context) if model.window else _ROUNDS
+    room *= role_of(model) != "fills"  # a blank takes one token
     found: dict[tuple[int, ...], float] = {}
     unfinished: dict[tuple[int, ...], float] = {(): 1.0}
     for _ in range(_ROUNDS):
@@ -72,7 +74,7 @@ def substitution(reading: Reading, first: int, end: int, tokens: Sequence[int]) 
         return None
     start, stop = int(layout.spans[first, 0]), int(layout.spans[end - 1, 1])
     # Word tokens leave out their spaces, and the new word may be spaced differently.
-    if not tokeniser.boundaries and layout.depth[first]:
+    if not tokeniser.boundaries and (layout.depth[first] or tokeniser.split == "bpe"):
         start = len(text[:start].rstrip(" "))
     written, whole = tokeniser.spell(tokens, text[:start])
     if not whole or not written:

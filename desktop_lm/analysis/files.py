@@ -14,7 +14,7 @@ from desktop_lm.analysis.scoring import score, score_apart
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 from desktop_lm.runtime.distributions import in_threads
-from desktop_lm.runtime.model import LanguageModel
+from desktop_lm.runtime.model import LanguageModel, role_of
 from desktop_lm.text.books import Book, as_book, tidy
 from desktop_lm.text.compressed import plain_suffix, unpacked
 from desktop_lm.text.files import LARGEST_FILE, read_text
@@ -51,6 +51,8 @@ def perplexity_of_file(model: LanguageModel, path: Path, job: Job) -> Totals:
         raise UserError(
             f"{model.name} gives scores and not probabilities, so it has no perplexity."
         )
+    if role_of(model) == "fills":
+        raise UserError(f"{model.name} is a masked model, and has no perplexity. Score its lines.")
     totals = perplexity_of_text(model, read_book(path, model.tokeniser.split).text, job)
     if not totals.tokens:
         raise UserError(f"There are no words in {path.name}.")

@@ -15,7 +15,7 @@ from desktop_lm.arrays import Floats, Ints
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 from desktop_lm.runtime.distributions import softmax, summarise
-from desktop_lm.runtime.model import IMPOSSIBLE, LanguageModel, unscored
+from desktop_lm.runtime.model import IMPOSSIBLE, LanguageModel, role_of, unscored
 from desktop_lm.text.tokens import BY_SENTENCE, Tokeniser
 
 LONGEST = 100_000
@@ -72,6 +72,8 @@ def begin(
     model: LanguageModel, prompt: str, previous: Reading | None = None, *, lines_apart: bool = False
 ) -> Draft:
     """With `lines_apart`, the model sees only the prompt's last line."""
+    if role_of(model) == "fills":
+        raise UserError(f"{model.name} fills blanks, and does not write. Type ___ in a sentence.")
     if model.tokeniser.split == "bpe":
         prompt = prompt.rstrip(" ")  # the next word brings its own space
     layout = lay_out(model, prompt, lines_apart=lines_apart)
@@ -119,9 +121,18 @@ def extend(draft: Draft, token: int, among: Choices) -> Draft:
 
 
 def generate(
-    draft: Draft, length: int, sampling: Sampling, job: Job | None = None, *, samples: int = 1
+    draft: Draft,
+    length: int,
+    sampling: Sampling,
+    job: Job | None = None,
+    *,
+    samples: int = 1,
+    trail: list[list[Draft]] | None = None,
 ) -> list[Draft]:
-    """Write up to `length` more tokens, `samples` times over. Beam search gives its best beams."""
+    """Write up to `length` more tokens, `samples` times over. Beam search gives its best beams.
+
+    `trail` is given all the beams after each step.
+    """
     if not 0 <= length <= LONGEST:
         raise UserError(f"The length must be from 0 to {LONGEST:,} tokens.")
     if not 1 <= samples <= MOST_AT_ONCE:
@@ -137,6 +148,8 @@ def generate(
             options = dict(zip(going, choices([drafts[i] for i in going]), strict=True))
             if sampling.beams > 1:
                 drafts = _widen(drafts, options, sampling.beams)
+                if trail is not None:
+                    trail.append(drafts)
             else:
                 for i, among in options.items():
                     drafts[i] = _sample(drafts[i], among, sampling, i)

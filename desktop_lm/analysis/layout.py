@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from desktop_lm.arrays import Bools, Ints, Spans, count_since, ranges
-from desktop_lm.runtime.model import LanguageModel, Passages
+from desktop_lm.errors import UserError
+from desktop_lm.runtime.model import LanguageModel, Passages, role_of
 from desktop_lm.text.segments import line_starts
 
 
@@ -27,6 +28,8 @@ class Layout:
 
 
 def lay_out(model: LanguageModel, text: str, *, lines_apart: bool = False) -> Layout:
+    if role_of(model) == "translates" and not getattr(model, "given", None):
+        raise UserError(f"{model.name} is a translator, and needs a sentence to translate.")
     tokeniser = model.tokeniser
     tokens = tokeniser.encode_lines(text) if lines_apart else tokeniser.encode(text)
     ends = np.append(np.flatnonzero(tokens.opens), len(tokens.ids))[1:]
@@ -60,15 +63,25 @@ def first_visible(model: LanguageModel, layout: Layout, tokens: Ints) -> Ints:
 def passages(
     model: LanguageModel, layout: Layout, origins: Ints, firsts: Ints, ends: Ints
 ) -> Passages:
-    """Passages that score tokens `firsts` to `ends`, given the tokens from `origins` on."""
+    """Passages that score tokens `firsts` to `ends`, given the tokens from `origins` on.
+
+    A masked model is given those after them too, to the end of the sentence or of its window.
+    """
     if model.reach is not None:
         origins = np.maximum(origins, firsts - model.reach - 1)
     started = layout.depth[origins] == 0
+    stops = ends
+    if role_of(model) == "fills" and model.window:
+        lasts = np.flatnonzero(layout.is_end)
+        closes = lasts[np.searchsorted(lasts, ends - 1)] + 1
+        stops = np.maximum(np.minimum(closes, origins + model.window - 1), ends)
     origins = origins - started  # makes room for the start token
-    rows, lengths = ranges(origins, ends), ends - origins
+    rows, lengths = ranges(origins, stops), stops - origins
     ids, depth = layout.ids[rows], rows - np.repeat(origins, lengths)
     ids[np.flatnonzero(depth == 0)[started]] = model.tokeniser.start
-    return Passages(ids, depth, rows >= np.repeat(firsts, lengths))
+    return Passages(
+        ids, depth, (rows >= np.repeat(firsts, lengths)) & (rows < np.repeat(ends, lengths))
+    )
 
 
 def passages_for(model: LanguageModel, layout: Layout, first: int, end: int) -> Passages:
@@ -81,4 +94,9 @@ def passages_for(model: LanguageModel, layout: Layout, first: int, end: int) -> 
 
 def context_of(model: LanguageModel, layout: Layout, token: int) -> Ints:
     """The ids from which the model predicts a token."""
-    return passages_for(model, layout, token, token + 1).ids[:-1]
+    own = passages_for(model, layout, token, token + 1)
+    if role_of(model) != "fills":
+        return own.ids[:-1]
+    ((ids, places),) = own.inputs(model.tokeniser.start, whole=True)
+    masked: Ints = model.masked(ids, places[0] + 1)  # type: ignore[attr-defined]
+    return masked

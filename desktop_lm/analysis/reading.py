@@ -173,6 +173,7 @@ class Reading:
     def token_unknown(self) -> Bools:
         ids = self.layout.ids
         unknown: Bools = (ids == self.model.tokeniser.unknown) | (ids >= self.model.outputs)
+        unknown |= ids == getattr(self.model.tokeniser, "blank", -1)
         return unknown
 
     def unknown_within(self, spans: Spans) -> Bools:

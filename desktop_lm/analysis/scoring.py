@@ -9,7 +9,7 @@ from desktop_lm.analysis.layout import Layout, lay_out, passages_for
 from desktop_lm.analysis.reading import Level, Reading
 from desktop_lm.arrays import count_leading
 from desktop_lm.jobs import Job
-from desktop_lm.runtime.model import LanguageModel, Scores, unscored
+from desktop_lm.runtime.model import LanguageModel, Scores, role_of, unscored
 
 _VIEW_LIMIT = 3_000  # tokens: more than fit on any screen
 _LARGEST_BATCH = 40_000
@@ -108,6 +108,8 @@ def carry_over(previous: Reading | None, model: LanguageModel, layout: Layout) -
         return count_leading(same)
 
     before = agreeing(1)
+    if role_of(model) == "fills" and before < len(scores):  # it sees the edit from afar
+        before -= int(layout.depth[before])
     scores[:before] = previous.scores[:before]
     after = agreeing(-1)
     sentence_starts = np.flatnonzero(layout.depth[len(scores) - after :] == 0)

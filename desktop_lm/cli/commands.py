@@ -15,15 +15,17 @@ from desktop_lm.analysis.files import By, Request, perplexity_of_file, score_fil
 from desktop_lm.analysis.reports import totals_columns
 from desktop_lm.analysis.sampling import Sampling, new_seed
 from desktop_lm.analysis.sheets import score_sheet
+from desktop_lm.analysis.translation import translating
 from desktop_lm.analysis.vectors.neighbours import Method
 from desktop_lm.analysis.vectors.quality import COMMONEST, run_test
 from desktop_lm.analysis.vectors.queries import ask
-from desktop_lm.cli import corpus, experiments, inspecting, listings, training
+from desktop_lm.cli import corpus, experiments, inspecting, listings, tasks, training
 from desktop_lm.cli.terminal import Model, Output, check_output, deliver, notice, progress_bar
 from desktop_lm.errors import UserError, explain
 from desktop_lm.library import catalogue, shelf
 from desktop_lm.library.export import export_model
 from desktop_lm.library.spaces import Table, open_space
+from desktop_lm.runtime.model import LanguageModel, role_of
 from desktop_lm.text.grids import TABLES
 from desktop_lm.text.sheets import read_column
 from desktop_lm.training.add import add
@@ -34,10 +36,13 @@ app.command()(training.resume)
 app.command()(training.mix)
 app.command()(inspecting.inspect)
 app.command()(experiments.experiment)
+for command in (tasks.fill, tasks.translate, tasks.label, tasks.evaluate):
+    app.command()(command)
 app.command()(corpus.corpus)
 app.command()(corpus.why)
 app.command()(corpus.grammar)
 
+Source = Annotated[str | None, typer.Option(help="For a translator: the sentence translated.")]
 Embeddings = Annotated[Table, typer.Option(help="Which embeddings, of a network that has two.")]
 
 
@@ -97,6 +102,7 @@ def score(
     column: Annotated[str | None, typer.Option(help="The column of a table to score.")] = None,
     unit: Unit = "bits",
     end: Annotated[bool, typer.Option("--end", help="Count the end token in a line.")] = False,
+    source: Source = None,
     output: Output = None,
 ) -> None:
     """Give the surprisal of each word, token or line."""
@@ -105,7 +111,7 @@ def score(
     request = Request(by or ("line" if is_table else "word"), running_text, unit, end)
     if end and request.by != "line":
         raise UserError("--end adds the end token to a line's score, so it needs --by line.")
-    opened = shelf.load(model)
+    opened = _open(model, source)
     by_word = request.by == "word" or (is_table and running_text)
     notes = conventions(opened, unit, by_word=by_word, lines_apart=not running_text)
     notes += " · end token counted" if end else ""
@@ -144,11 +150,14 @@ def generate(
     beams: Annotated[int, typer.Option(help="More than 1 uses beam search.")] = 1,
     samples: Annotated[int, typer.Option(help="How many texts to write.")] = 1,
     seed: Annotated[int | None, typer.Option(help="Repeats a result.")] = None,
+    source: Source = None,
 ) -> None:
     """Write text: the prompt and its continuation."""
     seed = new_seed() if seed is None else seed
     sampling = Sampling(temperature, top_k, top_p, beams, seed)
-    opened = shelf.load(model)
+    if source is None and role_of(shelf.find(model).manifest) == "translates":
+        source, prompt = prompt, ""
+    opened = _open(model, source)
     with progress_bar() as job:
         start = generation.begin(opened, prompt.encode(errors="replace").decode())
         drafts = generation.generate(start, length, sampling, job, samples=samples)
@@ -190,6 +199,13 @@ def export(model: Model, file: Path, table: Embeddings = "input") -> None:
     """Save an archive (.dlm), n-grams as ARPA (.arpa), or vectors (.txt, .vec, .bin, .tsv)."""
     with progress_bar() as job:
         export_model(shelf.find(model).folder, file, job, table)
+
+
+def _open(model: str, source: str | None) -> LanguageModel:
+    opened = shelf.load(model)
+    return (
+        opened if source is None else translating(opened, source.encode(errors="replace").decode())
+    )
 
 
 def run(arguments: list[str] | None = None) -> int:

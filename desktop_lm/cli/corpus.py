@@ -64,6 +64,8 @@ def corpus(
         if classes or name
         else "words"
     )
+    if sum(map(bool, (find, against, classes or name))) > 1:
+        raise UserError("Give just one of --find, --against and --classes.")
     if table == "keyness" and not against:
         raise UserError("Keyness needs a second corpus: give --against.")
     with progress_bar() as job:
@@ -138,10 +140,12 @@ def grammar(
         Path(source) if Path(source).exists() else making.toy_grammars().get(source, Path(source))
     )
     check_output(output, path)
+    if parse is not None and name:
+        raise UserError("Give --parse or --name, and not both.")
     model = GrammarModel(path.stem, text := making.read_grammar(path))
     with progress_bar() as job:
         if parse is not None:
-            found = parsing.parse(model, parse, job)
+            found = parsing.parse(model, parse := parse.encode(errors="replace").decode(), job)
             deliver([{"sentence": [parse], "tree": [str(found.tree)]}], output, found.describe())
         elif name:
             made = making.grammar_corpus(text, name, sample, seed, job)

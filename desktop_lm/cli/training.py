@@ -16,7 +16,7 @@ from desktop_lm.text.tokens import Split
 from desktop_lm.training import runs
 from desktop_lm.training import train as training
 from desktop_lm.training.history import History
-from desktop_lm.training.recipe import Kind, Recipe, Tokenising, parse_pairs
+from desktop_lm.training.recipe import TASKS, Kind, Recipe, Tokenising, parse_pairs
 
 
 def _help(text: str, *names: str) -> Any:
@@ -43,6 +43,10 @@ def train(
     smoothing: Annotated[Smoothing | None, _help("Of an n-gram model: kneser-ney.")] = None,
     k: Annotated[float | None, _help("What add-k adds: 1.", "--k", "-k")] = None,
     base: Annotated[str | None, _help("The model to fine-tune.")] = None,
+    vectors: Annotated[str | None, _help("A model whose vectors a labeller starts from.")] = None,
+    both_ways: Annotated[bool, typer.Option("--both-ways/--one-way", help="A BiLSTM.")] = True,
+    tags: Annotated[str, _help("What a tagger learns: UPOS, XPOS, DEPREL or a feature.")] = "",
+    label_names: Annotated[str, _help("To show for 0,1: negative,positive.")] = "",
     minutes: Annotated[float | None, _help("How long a network may take: 1.")] = None,
     epochs: Annotated[float | None, _help("Or how often it reads the corpus.")] = None,
     steps: Annotated[int | None, _help("Or how many batches it reads.")] = None,
@@ -92,6 +96,10 @@ def train(
             smoothing=smoothing,
             k=k,
             base=folder(base),
+            vectors=folder(vectors),
+            both_ways=both_ways,
+            tags=tags,
+            label_names=tuple(filter(None, map(str.strip, label_names.split(",")))),
             minutes=minutes,
             epochs=epochs,
             steps=steps,
@@ -116,6 +124,9 @@ def train(
 
     def work(job: Job) -> shelf.Entry:
         make_recipe(tuple(corpus), valid or "").check()  # before any long reading
+        if kind in TASKS:
+            paths = [str(Path(each).resolve()) if each else "" for each in (*corpus, valid)]
+            return training.train(make_recipe(tuple(paths[:-1]), paths[-1]), job)
         together = not weight and all(Path(each).exists() for each in corpus)
         sources = training.grouped(list(map(Path, corpus))) if together else corpus
         corpora = tuple(training.add_corpus(each, column, job).id for each in sources)
@@ -160,7 +171,7 @@ def _follow(name: str, work: Callable[[Job], shelf.Entry]) -> None:
             notice(f'Paused. To go on: desktop-lm resume "{name}"')
         raise
     facts = entry.manifest.describe() if entry.manifest else {}
-    for heading in ("Shape", "Trained on", "Training", "Held-out perplexity", "Notes"):
+    for heading in ("Shape", "Trained on", "Training", "Held-out perplexity", "Quality", "Notes"):
         if heading in facts:
             notice(f"{heading}: {facts[heading]}")
     deliver([listings.models([entry])], None)
@@ -170,9 +181,9 @@ def _describe(history: History) -> str:
     if not history.points:
         return "Learning the vectors"
     point = history.points[-1]
-    line = f"{point.seconds:5.0f} s, step {point.step:>6,}: perplexity {point.training:.5g}"
-    if point.held_out and history.baseline:
-        line += f", held out {point.held_out:.5g} ({history.baseline_name} {history.baseline:.5g})"
+    line = f"{point.seconds:5.0f} s, step {point.step:>6,}: {history.measure} {point.training:.5g}"
+    line += "" if point.held_out is None else f", held out {point.held_out:.5g}"
+    line += f" ({history.baseline_name} {history.baseline:.5g})" if history.baseline else ""
     return line + "".join(
         f"; {pair}: {'unknown word' if bits is None else f'{bits:+.1f} bits'}"
         for pair, bits in point.preferences.items()

@@ -15,12 +15,14 @@ from desktop_lm.gui.widgets.bars import Bar, Bars
 from desktop_lm.gui.widgets.controls import ElidedLabel, button, column, label, row, tooltip
 from desktop_lm.gui.widgets.facts import Fact, Facts
 from desktop_lm.gui.workspace import Workspace
+from desktop_lm.runtime.model import role_of
 from desktop_lm.text.segments import bare
 from desktop_lm.text.tokens import visible
 
 _ALTERNATIVES = 8
 _MOST_PIECES = 12
 _RAW = "The plain sum over its pieces, before the correction for leading spaces."
+_PSEUDO = "Its surprisal when it is masked, given both of its sides. It is no part of a chain rule."
 _PERPLEXITY = (
     "2 to the power of the mean surprisal in bits: as if choosing among this many equally likely "
     "options each time. The ends of sentences count, for a model that has them."
@@ -126,6 +128,11 @@ class Details(QScrollArea):
         ]
         listed = " + ".join(parts[:_MOST_PIECES]) + (" …" if len(parts) > _MOST_PIECES else "")
         notes = [f"{len(parts)} pieces: {listed}" if len(parts) > 1 else "One piece"]
+        self.continue_button.setVisible(self._workspace.role != "fills")
+        if reading.layout.ids[units.first[index]] == getattr(reading.model.tokeniser, "blank", -1):
+            self.pieces.setText("A blank, for one piece. Click a word to put it in.")
+            self.facts.show_facts([])
+            return
         if units.unknown[index]:
             notes.append(
                 f"Unknown to {reading.model.name}. The numbers are those of its one token for "
@@ -186,11 +193,21 @@ class Details(QScrollArea):
 def _word_facts(comparison: Comparison, index: int, unit: Unit) -> list[Fact]:
     units, by_word = comparison.units, comparison.level == "words"
     surprisal, rank = float(units.surprisal[index]), float(units.rank[index])
-    facts = [Fact("Surprisal", amount(surprisal, unit), MEASURES["surprisal"].meaning)]
+    model = comparison.readings[0].model
+    name, meaning = (
+        ("Pseudo-surprisal", _PSEUDO)
+        if role_of(model) == "fills"
+        else ("Surprisal", MEASURES["surprisal"].meaning)
+    )
+    facts = [Fact(name, amount(surprisal, unit), meaning)]
     if by_word and comparison.readings[0].model.tokeniser.boundaries:
         facts.append(Fact("Uncorrected", amount(units.surprisal_raw[index], unit), _RAW))
     facts += [
-        Fact("Probability", probability_text(surprisal) or "–", MEASURES["probability"].meaning),
+        Fact(
+            "Probability" if getattr(model, "is_proper", True) else "Score",
+            probability_text(surprisal) or "–",
+            MEASURES["probability"].meaning,
+        ),
         Fact(
             "Rank of its first piece" if by_word else "Rank",
             "–" if math.isnan(rank) else f"{rank:,.0f}",
@@ -226,6 +243,10 @@ def _total_facts(comparison: Comparison, unit: Unit) -> list[Fact]:
             )
             facts.append(Fact(name, amount(mean, unit), about))
         return facts
+    if role_of(model := comparison.readings[0].model) == "fills":
+        return [*facts, Fact("Total pseudo-surprisal", amount(totals.surprisal, unit, 1), _PSEUDO)]
+    if not getattr(model, "is_proper", True):
+        return [*facts, Fact("Total surprisal", amount(totals.surprisal, unit, 1), "Of scores.")]
     chain = "The chain rule: the sum over all the pieces, or the product of their probabilities."
     facts.append(Fact("Total surprisal", amount(totals.surprisal, unit, 1), chain))
     if totals.sentence_ends:

@@ -12,6 +12,7 @@ class Example(msgspec.Struct, frozen=True):
     text: str
     select: str
     note: str
+    source: str = ""
 
 
 class Examples(msgspec.Struct, frozen=True):
@@ -19,6 +20,8 @@ class Examples(msgspec.Struct, frozen=True):
     passages: list[str]
     opening: Example
     menu: dict[str, list[Example]]
+    tasks: dict[str, list[Example]]
+    """For the models that do not just predict the next word, by their task or role."""
 
 
 @cache
@@ -69,6 +72,7 @@ class InsideExample(msgspec.Struct, frozen=True):
     target: str = ""
     clamp: int = 0
     compare: list[str] = []
+    source: str = ""
 
 
 class _InsideExamples(msgspec.Struct):

@@ -50,7 +50,7 @@ class AddDialog(QDialog):
         )
         missing = [number for number, each in enumerate(suggestions()) if each.id not in present]
         self.list.setCurrentRow(missing[0] if missing else 0)
-        families = "Or type the id or address of any GPT-2, GPT-NeoX (Pythia) or Llama model."
+        families = "Or type the id of any GPT-2, Pythia, Llama, BERT, DistilBERT or RoBERTa model."
         self.setLayout(
             column(
                 label("From the Hugging Face hub", "heading"),

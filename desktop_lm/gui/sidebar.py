@@ -19,12 +19,20 @@ from desktop_lm.gui.workspace import Workspace
 from desktop_lm.jobs import Job
 from desktop_lm.library import archive, making, shelf
 from desktop_lm.library.export import export_model
-from desktop_lm.library.manifest import NetworkSettings
 from desktop_lm.library.spaces import tables_of
 from desktop_lm.library.suggestions import suggestions
+from desktop_lm.runtime.model import role_of
 from desktop_lm.runtime.ngrams.methods import METHODS
 from desktop_lm.runtime.ngrams.model import COUNTS
 from desktop_lm.training.add import add
+
+_VECTORS = "Word vectors"
+_HEADINGS = {
+    "predicts": "Language models",
+    "fills": "Masked models",
+    "translates": "Translators",
+    "labels": "Classifiers and taggers",
+}
 
 
 class Sidebar(QFrame):
@@ -151,7 +159,7 @@ class Sidebar(QFrame):
     def fill_menu(self, menu: QMenu) -> None:
         entry = self._entry
         add_action(menu, "Details…", self.show_facts)
-        is_network = entry.manifest and isinstance(entry.manifest.settings, NetworkSettings)
+        is_network = entry.manifest and entry.manifest.can_be_tuned
         further = add_action(menu, "Train further…", partial(self.furthered.emit, entry))
         further.setEnabled(bool(is_network) and (entry.is_own or entry.is_starter))
         smoothing = menu.addMenu("Copy with other smoothing")
@@ -210,14 +218,18 @@ class Sidebar(QFrame):
 
     def _refresh(self) -> None:
         entries, self._listed, rows = self._workspace.entries, [], list[Row]()
-        for heading, predicts in (("Language models", True), ("Word vectors", False)):
-            if own := [entry for entry in entries if entry.predicts == predicts]:
+        for heading in dict.fromkeys([*_HEADINGS.values(), _VECTORS]):
+            if own := [entry for entry in entries if _heading(entry) == heading]:
                 self._listed += [None, *own]
                 rows.append((heading, "", False))
                 rows += [(e.name, _subtitle(e), bool(e.manifest) and e.is_own) for e in own]
         self.list.show_rows(rows, self._listed.index(self._entry))
         sources = [entry.manifest.source for entry in entries if entry.manifest]
         self._offer.setVisible(self._first.id not in sources)
+
+
+def _heading(entry: shelf.Entry) -> str:
+    return _HEADINGS[role_of(entry.manifest)] if entry.predicts else _VECTORS
 
 
 def _subtitle(entry: shelf.Entry) -> str:

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu, QWidget
 
 from desktop_lm.analysis.files import read_book
 from desktop_lm.errors import UserError
@@ -14,6 +15,7 @@ from desktop_lm.gui.examples import Example, examples
 from desktop_lm.gui.measures import DIFFERENCE, MEASURES
 from desktop_lm.gui.runner import Runner
 from desktop_lm.gui.stages import Stages
+from desktop_lm.gui.theme import reading_font
 from desktop_lm.gui.widgets import controls
 from desktop_lm.gui.widgets.coloured_text import ColouredText, Marks
 from desktop_lm.gui.widgets.controls import add_action, button, column, menu_button, row
@@ -58,16 +60,22 @@ class TextArea(QWidget):
             self.examples_button,
             button("Open…", self.ask_for_file, tip="Open a text file, even a whole novel."),
         )
-        self.stages = Stages(workspace)
+        self.stages, self.source, self._translating = Stages(workspace), QLineEdit(), QWidget()
+        self.source.setAccessibleName("Source")
+        self.source.setPlaceholderText("A sentence to translate. Then press Enter.")
+        self.source.setFont(reading_font(17))
+        self._translating.setLayout(row(controls.label("Source", "muted"), self.source, spacing=10))
+        self._suited = ""
         layout = column(
             toolbar,
             self.stages,
             self.notice,
+            self._translating,
             self.editor,
             row(self.lines_apart, self.legend),
             spacing=8,
         )
-        layout.setStretch(3, 1)
+        layout.setStretch(4, 1)
         self.setLayout(layout)
 
         self.editor.edited.connect(self._follow_edit)
@@ -79,10 +87,13 @@ class TextArea(QWidget):
         for change in (workspace.read, workspace.options_changed, workspace.models_changed):
             change.connect(self._refresh)
         workspace.models_changed.connect(self.forget_problem)
+        workspace.models_changed.connect(self._suit_model)
+        self.source.textChanged.connect(workspace.set_source)
         workspace.selected.connect(self._outline)
         self._refresh()
 
     def show_example(self, example: Example) -> None:
+        self.source.setText(example.source or self.source.text())
         self.show_text(example.text, example.select, lines_apart="\n" in example.text)
         self.notice.note(example.note)
 
@@ -91,10 +102,10 @@ class TextArea(QWidget):
         self._load(text, lines_apart=lines_apart)
         self.editor.move_to(text.index(select.replace("|", "")) + max(select.find("|"), 0) + 1)
 
-    def lend(self, fill_examples: Callable[[QMenu], None] | None) -> None:
+    def lend(self, fill_examples: Callable[[QMenu], None] | None, size: int = 15) -> None:
         """Let a panel colour the text, in smaller type, and offer its examples. None ends it."""
         self._borrower = fill_examples
-        self.editor.set_size(15 if fill_examples else 19)
+        self.editor.set_size(size if fill_examples else 19)
         for each in (self.colour_button, self.compare_button):
             each.setVisible(not fill_examples)
         self.level_button.show()
@@ -148,7 +159,20 @@ class TextArea(QWidget):
         names = [entry.name for entry in self._workspace.in_use]
         if measure is DIFFERENCE:
             return f"surprisal under {' less that under '.join(names[:2])}"
-        return f"{measure.title.lower()} under {names[0]}"
+        return f"{self.colour_button.text().partition(' ')[2]} under {names[0]}"
+
+    @property
+    def _task(self) -> str:
+        manifest = self._workspace.chosen[0].manifest
+        return str(getattr(manifest and manifest.settings, "task", self._workspace.role))
+
+    def _suit_model(self) -> None:
+        """Another sort of model gets an example of its own, unless the text is the user's."""
+        opening, tasks = examples().opening, examples().tasks
+        if self._task != (self._suited or "predicts"):
+            self._suited, bundled = self._task, [opening, *chain(*tasks.values())]
+            if self._workspace.text in (each.text for each in bundled):
+                self.show_example(tasks.get(self._task, [opening])[0])
 
     def _load(self, text: str, *, lines_apart: bool) -> None:
         workspace = self._workspace
@@ -185,10 +209,13 @@ class TextArea(QWidget):
         differing = options.measure == "difference" and self._can_differ()
         measure = DIFFERENCE if differing else options.own_measure
         self.level_button.setText(options.level.capitalize())
-        self.colour_button.setText(f"Colour: {measure.title.lower()}")
+        pseudo = "pseudo-" * (workspace.role == "fills" and measure.title == "Surprisal")
+        self.colour_button.setText(f"Colour: {pseudo}{measure.title.lower()}")
         count = f"{len(others)} model{'s' if len(others) > 1 else ''}"
         self.compare_button.setText(f"Compared with {count}" if others else "Compare with…")
         self.lines_apart.setChecked(options.lines_apart)
+        self.lines_apart.setEnabled(workspace.role != "labels")
+        self._translating.setVisible(workspace.role == "translates")
         if self._borrower:
             return
         if comparison is None:
@@ -229,12 +256,11 @@ class TextArea(QWidget):
 
     def _fill_models(self, menu: QMenu) -> None:
         chosen = self._workspace.chosen
-        for entry in self._workspace.language_models:
-            if entry != chosen[0] and entry.manifest:
-                action = add_action(
-                    menu, entry.name, partial(self._toggle, entry), checked=entry in chosen
-                )
-                action.setEnabled(entry in chosen or len(chosen) < _MOST_COMPARED)
+        for entry in self._workspace.peers:
+            action = add_action(
+                menu, entry.name, partial(self._toggle, entry), checked=entry in chosen
+            )
+            action.setEnabled(entry in chosen or len(chosen) < _MOST_COMPARED)
         menu.addSeparator()
         alone = add_action(menu, "Stop comparing", lambda: self._workspace.choose(chosen[:1]))
         alone.setEnabled(len(chosen) > 1)
@@ -244,10 +270,15 @@ class TextArea(QWidget):
         others = [each for each in chosen if each != entry]
         self._workspace.choose(others if entry in chosen else [*chosen, entry])
 
+    def fill_task_examples(self, menu: QMenu) -> None:
+        for example in examples().tasks.get(self._task, []):
+            add_action(menu, example.title, partial(self.show_example, example))
+
     def _fill_examples(self, menu: QMenu) -> None:
         if self._borrower:
             self._borrower(menu)
             return
+        self.fill_task_examples(menu)
         for group, members in examples().menu.items():
             submenu = menu.addMenu(group)
             for example in members:

@@ -86,6 +86,7 @@ class Window(QMainWindow):
         self.details.continued.connect(self._continue_from)
         self.sidebar.furthered.connect(self._train_further)
         self.experiments.wants_inside.connect(self._look_inside)
+        self.text_area.source.returnPressed.connect(self._write_or_stop)
         self.corpus.wants_map.connect(self._show_classes)
         workspace.picked.connect(self._show_model)
         self.details.looked_into.connect(self._look_inside)
@@ -160,6 +161,7 @@ class Window(QMainWindow):
             (self._under_text if panel.shares_text else self._pages).addWidget(panel)
             panel.wants_text.connect(partial(self.show_panel, self.read))
             panel.wants_room.connect(self._share_height)
+            panel.wants_side.connect(self._show_side)
             panel.restated.connect(self._state_conventions)
         self._sides = QStackedWidget()
         self._sides.setFixedWidth(300)
@@ -177,7 +179,13 @@ class Window(QMainWindow):
         middle.setLayout(row(column(splitter, margins=(24, 14, 24, 10)), self._sides, spacing=0))
         centre.setLayout(row(self.sidebar, column(top, self._pages, spacing=0), spacing=0))
         self.setCentralWidget(centre)
-        runners = [self.exporter, self.text_area.runner, self.read.runner, self.generate.runner]
+        runners = [
+            self.exporter,
+            self.text_area.runner,
+            self.read.runner,
+            self.read.tester,
+            self.generate.runner,
+        ]
         self.progress = ProgressBar(
             *runners, self.workspace.runner, self.experiments.runner, self.train.runner
         )
@@ -195,11 +203,7 @@ class Window(QMainWindow):
         self._entered = panel
         self._heights = self._heights if left.side() else self._splitter.sizes()
         left.leave()
-        side = panel.side() or self.details
-        if self._sides.indexOf(side) < 0:
-            self._sides.addWidget(side)
-            self.progress.watch(*panel.findChildren(Runner), *side.findChildren(Runner))
-        self._sides.setCurrentWidget(side)
+        self._show_side()
         self._splitter.setSizes(self._heights)
         self._pages.setCurrentIndex(0 if panel.shares_text else self._pages.indexOf(panel))
         if panel.shares_text:
@@ -209,6 +213,13 @@ class Window(QMainWindow):
         if panel is self.corpus:
             self.progress.watch(*panel.findChildren(Runner))
         self._state_conventions()
+
+    def _show_side(self) -> None:
+        side = self.panel.side() or self.details
+        if self._sides.indexOf(side) < 0:
+            self._sides.addWidget(side)
+            self.progress.watch(*self.panel.findChildren(Runner), *side.findChildren(Runner))
+        self._sides.setCurrentWidget(side)
 
     def _share_height(self, share: float) -> None:
         self._splitter.setSizes([round(10_000 * share), round(10_000 * (1 - share))])
@@ -288,7 +299,8 @@ class Window(QMainWindow):
         self.generate.continue_from(offset)
 
     def _write_or_stop(self) -> None:
-        self.show_panel(self.generate)
+        if self.panel is not self.read or self.workspace.role != "translates":
+            self.show_panel(self.generate)
         self.generate.write_or_stop()
 
     def _show_model(self, entry: Entry) -> None:

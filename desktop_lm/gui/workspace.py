@@ -4,18 +4,20 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QObject, Signal
 
 from desktop_lm.analysis.comparison import Comparison, compare
 from desktop_lm.analysis.conventions import Unit, conventions
 from desktop_lm.analysis.reading import Level
+from desktop_lm.analysis.translation import translating
 from desktop_lm.gui.measures import MEASURES, Measure
 from desktop_lm.gui.runner import Runner
 from desktop_lm.jobs import Job
 from desktop_lm.library import shelf
 from desktop_lm.library.open_models import OpenModels
-from desktop_lm.runtime.model import LanguageModel
+from desktop_lm.runtime.model import LanguageModel, Role, role_of
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,11 @@ class Options:
     def own_measure(self) -> Measure:
         """The chosen measure for one model alone: a difference is one of surprisals."""
         return MEASURES.get(self.measure, MEASURES["surprisal"])
+
+
+def _company(entry: shelf.Entry) -> Role:
+    """A masked model reads the same texts as any language model."""
+    return "predicts" if (role := role_of(entry.manifest)) == "fills" else role
 
 
 class Workspace(QObject):
@@ -56,7 +63,9 @@ class Workspace(QObject):
         self.word_classes: dict[str, list[str]] = {}
         """The main branches of the Brown classes last sent to the map."""
         self.options = Options()
-        self.text = ""
+        self.text = self.source = ""
+        """`source` is what the text translates, if the model is a translator."""
+        self._translating = WeakKeyDictionary[LanguageModel, tuple[str, LanguageModel]]()
         self.offset = 0
         """A place in the text: the word there is the selected one."""
         self.in_view = (0, 0)
@@ -80,7 +89,20 @@ class Workspace(QObject):
 
     @property
     def language_models(self) -> list[shelf.Entry]:
-        return [entry for entry in self.entries if entry.predicts]
+        return [entry for entry in self.entries if entry.predicts and _company(entry) == "predicts"]
+
+    @property
+    def role(self) -> Role:
+        return role_of(self.chosen[0].manifest)
+
+    @property
+    def peers(self) -> list[shelf.Entry]:
+        """Those that the chosen model can be compared with."""
+        first = self.chosen[0]
+        listed = (
+            each for each in self.entries if each != first and each.manifest and each.predicts
+        )
+        return [each for each in listed if _company(each) == _company(first) != "labels"]
 
     @property
     def is_current(self) -> bool:
@@ -97,16 +119,26 @@ class Workspace(QObject):
 
     def conventions(self) -> list[str]:
         options = self.options
+        if self.role == "labels":
+            return [f"{self.in_use[0].name} · CPU, float32 · each line is read on its own"]
         by_word = options.level == "words"
         return [
             conventions(each.model, options.unit, by_word=by_word, lines_apart=options.lines_apart)
             for each in (self.comparison.readings if self.comparison else [])
         ]
 
-    def opener(self) -> Callable[[Job], list[LanguageModel]]:
+    def opener(self, most: int | None = None) -> Callable[[Job], list[LanguageModel]]:
         """A function that a background job can call for the models that are chosen now."""
-        models, chosen = self.open_models, list(self.in_use)
-        return lambda job: models.get(chosen, job)
+        models, chosen = self.open_models, self.in_use[:most]
+        source, known = self.source, self._translating
+
+        def given(model: LanguageModel) -> LanguageModel:
+            """The same object for the same source, so that its scores can be carried over."""
+            if role_of(model) == "translates" and known.get(model, (None,))[0] != source:
+                known[model] = source, translating(model, source)
+            return known.get(model, ("", model))[1]
+
+        return lambda job: list(map(given, models.get(chosen, job)))
 
     def refresh_library(
         self, choose: Path | None = None, replaced: Mapping[Path, Path] = {}
@@ -134,7 +166,8 @@ class Workspace(QObject):
         return next(bundled, self.first_starter)
 
     def choose(self, entries: list[shelf.Entry]) -> None:
-        is_same, self.chosen = entries[:1] == self.chosen[:1], entries
+        is_same, self.chosen = entries[:1] == self.chosen[:1], entries[:1]
+        self.chosen = entries = [entries[0], *(each for each in entries[1:] if each in self.peers)]
         if not is_same:
             self.stages = [*entries[0].snapshots(), entries[0]]
         self._use([self.in_use[0] if is_same else entries[0], *entries[1:]])
@@ -161,6 +194,12 @@ class Workspace(QObject):
             self.text = text
             self._read(self.comparison)
 
+    def set_source(self, source: str) -> None:
+        if source != self.source:
+            self.source = source
+            self.options_changed.emit()
+            self._read(self.comparison)
+
     def select(self, offset: int) -> None:
         before, self.offset = self.index, offset
         if self.index != before:
@@ -183,7 +222,8 @@ class Workspace(QObject):
         self.read.emit()
 
     def _read(self, previous: Comparison | None, *, only_in_view: bool = False) -> None:
-        if self.is_held or not self.chosen:
+        if self.is_held or self.role == "labels":
+            self.runner.cancel()
             return
         open_models, text, options = self.opener(), self.text, self.options
         earlier = list(previous.readings) if previous else []

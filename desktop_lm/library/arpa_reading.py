@@ -41,7 +41,7 @@ class _Order:
 
 def is_arpa(path: Path) -> bool:
     try:
-        return bool(_DATA.search(_opening(path)[1]))
+        return bool(_DATA.search(_opening(path)[1].replace("\r", "\n")))
     except (OSError, UserError):
         return False
 

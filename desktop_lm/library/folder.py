@@ -91,6 +91,7 @@ def save_tokeniser(folder: Path, tokeniser: Tokeniser) -> TokeniserSettings:
         end=tokeniser.end,
         lowercase=tokeniser.lowercase,
         punctuation=tokeniser.punctuation,
+        blank=getattr(tokeniser, "blank", None),
     )
 
 
@@ -98,7 +99,9 @@ def load_tokeniser(folder: Path, settings: TokeniserSettings) -> Tokeniser:
     if settings.split == "bpe":
         from desktop_lm.text.subwords import SubwordTokeniser  # not needed to open the window
 
-        return SubwordTokeniser.load(folder, settings.start, settings.end, settings.size)
+        return SubwordTokeniser.load(
+            folder, settings.start, settings.end, settings.size, settings.blank
+        )
     return VocabularyTokeniser.load(
         folder, settings.split, settings.lowercase, settings.punctuation
     )

@@ -1,5 +1,6 @@
 """Models that need no training run: a grammar, a mixture, or n-grams that are already counted."""
 
+import re
 from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
@@ -10,11 +11,12 @@ from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 from desktop_lm.library import archive, corpora, shelf
 from desktop_lm.library.folder import PARTS, open_model, save_tokeniser, seal
-from desktop_lm.library.manifest import FORMAT, Manifest
+from desktop_lm.library.manifest import FORMAT, Manifest, TrainedOn
 from desktop_lm.places import RESOURCES
 from desktop_lm.runtime.grammars import notation
 from desktop_lm.runtime.grammars.settings import FILE, GrammarSettings
 from desktop_lm.runtime.mixture import MixtureSettings
+from desktop_lm.runtime.model import role_of
 from desktop_lm.runtime.ngrams.methods import METHODS, Smoothing
 from desktop_lm.runtime.ngrams.model import NgramModel
 from desktop_lm.runtime.ngrams.smoothing import smooth
@@ -48,7 +50,8 @@ def is_grammar(path: Path) -> bool:
             for line in file.read(4_000).decode(errors="replace").split("\n")
             if line.strip()[:1] not in "#"
         ]
-    return bool(lines) and lines[0].split()[1:2] in (["->"], ["→"])
+    top = "\n".join(lines).lstrip("\ufeff \t")
+    return notation.is_treebank(top) or bool(re.match(r"%start |\S+\s*(->|→)", top))
 
 
 def read_grammar(path: Path) -> str:
@@ -122,7 +125,7 @@ def share_tokens(first: shelf.Entry, second: shelf.Entry) -> bool:
             *map(own.files.get, ("vocabulary.json", "tokenizer.json")),
         )
         for own in (first.manifest, second.manifest)
-        if own
+        if own and role_of(own) == "predicts"
     ]
     return len(vocabularies) == 2 and vocabularies[0] == vocabularies[1]
 
@@ -156,7 +159,19 @@ def mix(first: shelf.Entry, second: shelf.Entry, weight: float, name: str, job: 
             settings=MixtureSettings(weight=weight, names=(first.name, second.name)),
             tokeniser=save_tokeniser(folder, models[0].tokeniser),
             scope="sentences" if any(each.scope == "sentences" for each in models) else "stream",
+            corpus=_both([each.corpus for each in manifests if each.corpus]),
             licence="; ".join(dict.fromkeys(each.licence for each in manifests if each.licence)),
         )
 
     return publish(name, write)
+
+
+def _both(texts: list[TrainedOn]) -> TrainedOn | None:
+    if len({each.sha256 for each in texts}) < 2:
+        return next(iter(texts), None)
+    return TrainedOn(
+        files=[name for each in texts for name in each.files],
+        sha256=" ".join(each.sha256 for each in texts),
+        tokens=sum(each.tokens for each in texts),
+        corpora=list(dict.fromkeys(name for each in texts for name in each.corpora)),
+    )

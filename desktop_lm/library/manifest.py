@@ -8,9 +8,15 @@ import msgspec
 
 from desktop_lm.errors import UserError
 from desktop_lm.places import replacing
+from desktop_lm.runtime.encoder_settings import (
+    LabellerSettings,
+    LstmTranslatorSettings,
+    MaskedSettings,
+    TransformerTranslatorSettings,
+)
 from desktop_lm.runtime.grammars.settings import GrammarSettings
 from desktop_lm.runtime.mixture import MixtureSettings
-from desktop_lm.runtime.model import Scope
+from desktop_lm.runtime.model import Scope, role_of
 from desktop_lm.runtime.ngrams.classes import ClassSettings
 from desktop_lm.runtime.ngrams.model import NgramSettings
 from desktop_lm.runtime.stateful_settings import (
@@ -35,6 +41,10 @@ NetworkSettings = (
     | GruSettings
     | LstmSettings
     | TransformerSettings
+    | LstmTranslatorSettings
+    | TransformerTranslatorSettings
+    | LabellerSettings
+    | MaskedSettings
 )
 Settings = (
     NgramSettings
@@ -54,6 +64,8 @@ class TokeniserSettings(msgspec.Struct, frozen=True, kw_only=True):
     end: int
     lowercase: bool = False
     punctuation: bool = True
+    blank: int | None = None
+    """A masked model's mask."""
 
 
 class TrainedOn(msgspec.Struct, frozen=True, kw_only=True):
@@ -89,6 +101,26 @@ class Measurement(msgspec.Struct, frozen=True, kw_only=True):
     unknown_rate: float
 
 
+class Quality(msgspec.Struct, frozen=True, kw_only=True):
+    """Of a translator or a labeller, on examples that it did not learn from."""
+
+    text: str
+    measure: str
+    figure: float
+    """Out of 100."""
+    size: int
+    method: str = ""
+    by_length: list[tuple[int, int, float]] = []
+    """For each band: its shortest source in words, its number of sentences, and its figure."""
+    labels: list[str] = []
+    confusion: list[list[int]] = []
+    """By true label, and then by the one given."""
+
+    def describe(self) -> str:
+        figure = f"{self.figure:.1f}% right" if self.labels else f"{self.measure} {self.figure:.1f}"
+        return f"{figure}, of {self.size:,} in {self.text}."
+
+
 class StoredFile(msgspec.Struct, frozen=True):
     size: int
     crc32: int
@@ -108,6 +140,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     corpus: TrainedOn | None = None
     training: Training | None = None
     held_out: Measurement | None = None
+    quality: Quality | None = None
     notes: list[str] = []
     files: dict[str, StoredFile] = {}
 
@@ -117,8 +150,12 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def predicts(self) -> bool:
-        """Whether it is a language model."""
+        """Whether it reads a text, unlike word vectors."""
         return not isinstance(self.settings, VectorSettings)
+
+    @property
+    def can_be_tuned(self) -> bool:
+        return isinstance(self.settings, NetworkSettings) and role_of(self) == "predicts"
 
     @property
     def from_checkpoint(self) -> bool:
@@ -148,7 +185,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
         facts = self.settings.describe() | {
             "Vocabulary": f"{self.tokeniser.size:,} {self.units}{case}",
         }
-        if self.predicts:
+        if self.predicts and role_of(self) in ("predicts", "fills"):
             facts["Reads"] = "each sentence afresh" if self.scope == "sentences" else "running text"
         if corpus := self.corpus:
             more = f" and {len(corpus.files) - 6:,} more" if len(corpus.files) > 6 else ""
@@ -165,6 +202,9 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
                 f"({measured.unknown_rate:.1%} unknown)"
             )
         facts |= {
+            "Quality": f"{self.quality.describe()} {self.quality.method}".strip()
+            if self.quality
+            else "",
             "Source": self.source,
             "Revision": self.revision,
             "Licence": self.licence,

@@ -12,6 +12,7 @@ from desktop_lm.errors import UserError
 from desktop_lm.library.folder import load_tokeniser, verify
 from desktop_lm.library.manifest import NetworkSettings, damaged
 from desktop_lm.library.shelf import Entry, require_space
+from desktop_lm.runtime.model import role_of
 from desktop_lm.runtime.vectors.settings import VectorSettings
 from desktop_lm.runtime.vectors.space import Space, lengths
 from desktop_lm.runtime.vectors.subwords import Subwords
@@ -28,7 +29,11 @@ def tables_of(entry: Entry) -> list[Table]:
     """A network whose embeddings are tied has just one table."""
     settings = entry.manifest.settings if entry.manifest else None
     if isinstance(settings, NetworkSettings):
-        return ["input"] if settings.tied else ["input", "output"]
+        return (
+            ["input"]
+            if settings.tied or role_of(entry.manifest) == "labels"
+            else ["input", "output"]
+        )
     return ["input"] if isinstance(settings, VectorSettings) else []
 
 
@@ -100,7 +105,10 @@ def _stored(name: str, folder: Path, settings: VectorSettings) -> Space:
 def _token_names(tokeniser: Tokeniser, rows: int) -> dict[int, str]:
     """By id. A subword that starts a word is "king", and one that goes on with it is "…king"."""
     if isinstance(tokeniser, VocabularyTokeniser):
-        return {token: tokeniser.vocabulary[token] for token in range(len(RESERVED), rows)}
+        return {
+            token: tokeniser.vocabulary[token]
+            for token in range(len(RESERVED), min(rows, tokeniser.size))
+        }
     words, scraps = dict[int, str](), dict[int, str]()
     for token in range(rows):
         text, is_whole = tokeniser.spell([token], "-")

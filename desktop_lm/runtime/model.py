@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol, runtime_checkable
+from typing import Literal, Protocol, cast, runtime_checkable
 
 import numpy as np
 
@@ -12,6 +12,10 @@ from desktop_lm.text.tokens import Tokeniser
 
 Scope = Literal["sentences", "stream"]
 """A sentence model restarts at each sentence; a stream model carries its context on."""
+
+Role = Literal["predicts", "fills", "translates", "labels"]
+"""It gives the next word; any word, from both of its sides; the next word of a translation; or
+labels, and no words at all."""
 
 Scores = np.ndarray
 """One row of `SCORE` a token."""
@@ -25,6 +29,11 @@ SCORE = np.dtype(
     ]
 )
 IMPOSSIBLE = -1000.0
+
+
+def role_of(model: object) -> Role:
+    """Of a model, or of its manifest."""
+    return cast(Role, getattr(getattr(model, "settings", None), "role", "predicts"))
 
 
 def unscored(count: int) -> Scores:
@@ -51,14 +60,14 @@ class Passages:
     wanted: Bools
     """Which tokens to score; the rest are context."""
 
-    def inputs(self, start: int) -> Iterator[tuple[Ints, Ints]]:
+    def inputs(self, start: int, *, whole: bool = False) -> Iterator[tuple[Ints, Ints]]:
         """For each passage, what a network reads, and the places where its output is wanted."""
         cuts = np.flatnonzero(self.depth == 0)[1:]
         for ids, wanted in zip(np.split(self.ids, cuts), np.split(self.wanted, cuts), strict=True):
             if wanted.any():
                 read = with_start(ids[:-1], start)
                 places = np.flatnonzero(wanted) + len(read) - len(ids)
-                yield read[: places[-1] + 1], places
+                yield with_start(ids, start) if whole else read[: places[-1] + 1], places
 
 
 def with_start(ids: Ints, start: int) -> Ints:

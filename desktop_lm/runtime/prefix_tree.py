@@ -26,7 +26,14 @@ PACK = 256
 
 
 class PrefixTree:
-    def __init__(self, body: Any, embeddings: StoredTensor, settings: TransformerSettings) -> None:
+    def __init__(
+        self,
+        body: Any,
+        embeddings: StoredTensor,
+        settings: TransformerSettings,
+        given: dict[str, Floats],
+    ) -> None:
+        self._given = given
         self._body, self._embeddings, self._settings = body, embeddings, settings
         self._slots: dict[tuple[int, int], int] = {}  # (parent's slot, token) to slot, in order
         # Keys and values by layer, in one block that goes back to the system when it is outgrown.
@@ -120,7 +127,7 @@ class PrefixTree:
             "mask": mask,
             "total": np.array([total], np.int32),
         }
-        for name, array in inputs.items():
+        for name, array in (inputs | self._given).items():
             self._binding.bind_cpu_input(name, array)
         self._binding.bind_ortvalue_output("hidden", in_place(self.hidden[first:total]))
         run(self._body, self._binding, job)

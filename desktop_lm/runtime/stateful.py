@@ -44,10 +44,12 @@ class StatefulModel:
         self.body = open_graph(folder / "body.onnx")
         self.head = Head(name, tokeniser, self.outputs, folder)
         self.embeddings = stored_tensors(folder)["tokens.weight"]
-        self._begin_at(np.zeros((1, settings.state_width), np.float32))
+        self.given: dict[str, Floats] = {}
+        """What else its body takes: for a translator, the encoder's memory."""
+        self.restart(np.zeros((1, settings.state_width), np.float32))
 
-    def _begin_at(self, state: Floats) -> None:
-        self._blank = state
+    def restart(self, state: Floats) -> None:
+        self.blank = state
         self._trail: tuple[Ints, list[Floats]] = (np.empty(0, int), [state])
         """The last long text, and the state before each of its legs."""
         self._tips: dict[bytes, Floats] = {}
@@ -61,12 +63,12 @@ class StatefulModel:
     def with_body(self, body: Any, start: Floats | None = None) -> Self:
         other = copy.copy(self)
         other.body = body
-        other._begin_at(self._blank if start is None else start)
+        other.restart(self.blank if start is None else start)
         return other
 
     def state_after(self, ids: Ints, job: Job) -> Floats:
         if not len(ids):
-            return self._blank
+            return self.blank
         with self._lock:
             return self._read(ids, len(ids), job)[1]
 
@@ -100,7 +102,7 @@ class StatefulModel:
             padded = np.zeros((len(batch), len(ids)), int)  # what follows a passage cannot alter it
             for row, index in zip(padded, batch, strict=True):
                 row[: len(wanted[index][0])] = wanted[index][0]
-            hidden, _ = self._run(padded, self._blank.repeat(len(batch), axis=0))
+            hidden, _ = self._run(padded, self.blank.repeat(len(batch), axis=0))
             states |= {index: hidden[row, wanted[index][1]] for row, index in enumerate(batch)}
         in_order = [states[index] for index in range(len(wanted))]
         return self.head.score(in_order, passages.ids[passages.wanted], job, details=details)
@@ -131,5 +133,6 @@ class StatefulModel:
 
     def _run(self, ids: Ints, state: Floats) -> tuple[Floats, Floats]:
         """Tokens (B, T) and states (B, S) to hidden states (B, T, D) and the states after."""
-        hidden, after = self.body.run(None, {"embedded": self.embed(ids), "state": state})
+        inputs = {"embedded": self.embed(ids), "state": state} | self.given
+        hidden, after = self.body.run(None, inputs)
         return hidden, after

@@ -35,6 +35,11 @@ class StatefulSettings(msgspec.Struct, frozen=True, kw_only=True, tag_field="kin
         raise NotImplementedError
 
     @property
+    def top_width(self) -> int:
+        """Of what its head is given."""
+        return self.width
+
+    @property
     def reach(self) -> int | None:
         return None
 
@@ -95,6 +100,7 @@ class FeedForwardSettings(LogLinearSettings, frozen=True, kw_only=True, tag="fee
 
 class RecurrentSettings(StatefulSettings, frozen=True, kw_only=True):
     shows: ClassVar[tuple[Ability, ...]] = ("units", "gates", "gradients")
+    cell: ClassVar[str]
     parts: ClassVar[int] = 1
     """How many vectors a layer hands on from one token to the next."""
     layers: Size
@@ -116,13 +122,16 @@ class RecurrentSettings(StatefulSettings, frozen=True, kw_only=True):
 
 class ElmanSettings(RecurrentSettings, frozen=True, tag="elman"):
     title: ClassVar[str] = "Elman RNN"
+    cell: ClassVar[str] = "elman"
     shows: ClassVar[tuple[Ability, ...]] = ("units", "gradients")
 
 
 class GruSettings(RecurrentSettings, frozen=True, tag="gru"):
     title: ClassVar[str] = "GRU"
+    cell: ClassVar[str] = "gru"
 
 
 class LstmSettings(RecurrentSettings, frozen=True, tag="lstm"):
     title: ClassVar[str] = "LSTM"
+    cell: ClassVar[str] = "lstm"
     parts: ClassVar[int] = 2

@@ -15,7 +15,7 @@ from desktop_lm.jobs import Job
 from desktop_lm.runtime.graphs import open_graph
 from desktop_lm.runtime.head import Head
 from desktop_lm.runtime.model import Passages, Scope, Scores, with_start
-from desktop_lm.runtime.prefix_tree import CHUNK, PACK, PrefixTree
+from desktop_lm.runtime.prefix_tree import CHUNK, HIDDEN, PACK, PrefixTree
 from desktop_lm.runtime.transformer_settings import TransformerSettings
 from desktop_lm.runtime.weights import stored_tensors
 from desktop_lm.text.tokens import Tokeniser
@@ -42,8 +42,27 @@ class TransformerModel:
             body = pool.submit(open_graph, folder / "body.onnx")
             self.head, self.body = Head(name, tokeniser, self.outputs, folder), body.result()
         self.embeddings = stored_tensors(folder)["tokens.weight"]
-        self._tree = PrefixTree(self.body, self.embeddings, settings)
-        self._lock = threading.Lock()
+        self.given: dict[str, Floats] = {}
+        """What else its body takes: for a translator, the encoder's memory."""
+        self.restart()
+
+    def restart(self, state: Floats | None = None) -> None:
+        """It has no state but its cache."""
+        self._tree, self._lock = self._new_tree(), threading.Lock()
+
+    def _new_tree(self) -> PrefixTree:
+        return PrefixTree(self.body, self.embeddings, self.settings, self.given)
+
+    def packed(self, passages: Sequence[Ints]) -> dict[str, Any]:
+        """The body's inputs for passages end to end, each hidden from the others."""
+        owner = np.repeat(np.arange(len(passages)), list(map(len, passages)))
+        return self.given | {
+            "embedded": self.embeddings.rows(np.concatenate(passages).tolist()),
+            "positions": np.concatenate([np.arange(len(ids)) for ids in passages]),
+            "mask": np.where(owner[:, None] == owner, np.float32(0), HIDDEN),
+            "total": np.array([len(owner)], np.int32),
+            "places": np.arange(len(owner)),
+        }
 
     @cached_property
     def inside(self) -> "TransformerInside":
@@ -53,8 +72,8 @@ class TransformerModel:
 
     def with_body(self, body: Any) -> Self:
         other = copy.copy(self)
-        other.body, other._lock = body, threading.Lock()
-        other._tree = PrefixTree(body, self.embeddings, self.settings)
+        other.body = body
+        other.restart()
         return other
 
     def predict(self, contexts: Sequence[Ints]) -> Floats:
@@ -66,7 +85,7 @@ class TransformerModel:
     def score(
         self, passages: Passages, job: Job, *, details: bool = True, remember: bool = True
     ) -> Scores:
-        tree = self._tree if remember else PrefixTree(self.body, self.embeddings, self.settings)
+        tree = self._tree if remember else self._new_tree()
         inputs = [(ids.tolist(), places) for ids, places in passages.inputs(self.tokeniser.start)]
         states, done = [], 0
         rows: list[Ints] = [np.empty(0, int)] * len(inputs)

@@ -20,21 +20,23 @@ class Word(NamedTuple):
     """By column or feature, such as UPOS and Number."""
     head: int | None = None
     """The index of the word that it depends on."""
+    form: str = ""
 
 
 @dataclass(frozen=True)
 class Sentence:
     text: str
     words: list[Word]
+    line: int = 0
 
 
 def written(name: str, source: str) -> Iterator[str]:
     """Just the texts: "don't", and not "do" and "n't"."""
-    return (text for text, _ in _blocks(name, source))
+    return (text for text, *_ in _blocks(name, source))
 
 
 def sentences(name: str, source: str) -> Iterator[Sentence]:
-    for text, rows in _blocks(name, source):
+    for text, rows, line in _blocks(name, source):
         spans = _spans(text, rows)
         if spans is None:  # the comment was not brought up to date with the words
             text = _joined(rows)
@@ -42,24 +44,36 @@ def sentences(name: str, source: str) -> Iterator[Sentence]:
         own = [cells for cells in rows if cells[0].isdecimal()]
         places = {cells[0]: index for index, cells in enumerate(own)}
         words = [
-            Word(*span, _labels(cells), places.get("".join(cells[_HEAD : _HEAD + 1])))
+            Word(
+                *span,
+                _labels(cells),
+                places.get("".join(cells[_HEAD : _HEAD + 1])),
+                cells[1].strip(),
+            )
             for span, cells in zip(spans, own, strict=True)
         ]
-        yield Sentence(text, words)
+        yield Sentence(text, words, line)
 
 
-def _blocks(name: str, source: str) -> Iterator[tuple[str, list[list[str]]]]:
-    stated, rows = "", list[list[str]]()
+def _blocks(name: str, source: str) -> Iterator[tuple[str, list[list[str]], int]]:
+    stated, rows, first = "", list[list[str]](), 0
     for number, line in enumerate([*source.split("\n"), ""], 1):
         if not line.strip():
             if rows:
-                yield stated.strip() or _joined(rows), rows
+                yield stated.strip() or _joined(rows), rows, first
             stated, rows = "", []
         elif line.startswith("#"):
             stated = found[1] if (found := _TEXT_COMMENT.match(line)) else stated
         else:
             cells = line.split("\t") if "\t" in line else line.split()
-            if len(cells) < 2 or not _ID.fullmatch(cells[0]):
+            first = first if rows else number
+            is_ragged = (
+                rows
+                and cells[0].isdecimal()
+                and "\t" in line
+                and len(cells) < min(len(rows[0]), _HEAD + 2)
+            )
+            if len(cells) < 2 or is_ragged or not _ID.fullmatch(cells[0]):
                 raise UserError(f"Line {number} of {name} is not CoNLL-U: {line[:40]}")
             if "." not in cells[0]:  # 3.1 is an empty node
                 rows.append(cells)

@@ -55,7 +55,7 @@ def is_closing(character: str) -> bool:
 
 def bare(word: str) -> str:
     """Without the punctuation around it, unless that is all there is."""
-    return re.sub(r"^[\W_]+|[.,;:!?…\"'”’»)\]_。，！？]+$", "", word) or word
+    return re.sub(r"^[\W_]+|[.,;:!?…\"'”’»)\]_。．，、；：！？」』）》،؛؟।]+$", "", word) or word
 
 
 def ends_sentence(text: str) -> bool:

@@ -4,7 +4,7 @@ import codecs
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -12,12 +12,13 @@ import tokenizers
 
 from desktop_lm.arrays import Ints
 from desktop_lm.errors import UserError
-from desktop_lm.text.segments import line_starts
+from desktop_lm.text.segments import line_starts, sentence_starts
 from desktop_lm.text.tokens import BLOCK, Boundaries, Split, Tokens, blocks, visible
 
 _FILE = "tokenizer.json"
 _SAFE_CUT = re.compile(r"[^\W\d_](?= \w|[，。])")
 """No token runs from a letter on into a space, or into a Chinese comma or full stop."""
+_BLANK = re.compile(r"(?a)(?<!\w)(_{3,}|\[MASK\]|<mask>)(?!\w)")
 
 # Byte-level vocabularies write printable bytes as themselves, and the others from U+0100 up.
 _UNPRINTABLE = [*range(33), *range(127, 161), 173]
@@ -45,8 +46,12 @@ class SubwordTokeniser:
         self._block = lru_cache(maxsize=512)(self._encode_block)
 
     @staticmethod
-    def load(folder: Path, start: int, end: int, size: int) -> "SubwordTokeniser":
+    def load(
+        folder: Path, start: int, end: int, size: int, blank: int | None
+    ) -> "SubwordTokeniser":
         inner = tokenizers.Tokenizer.from_file(str(folder / _FILE))
+        if blank is not None:
+            return MaskingTokeniser(inner, start, end, size, blank)
         return SubwordTokeniser(inner, start, end, size)
 
     def save(self, folder: Path) -> None:
@@ -102,10 +107,58 @@ class SubwordTokeniser:
         return Boundaries((space & ~added) | end, white | end, ~space)
 
 
-def learn_subwords(texts: Iterable[str], size: int) -> SubwordTokeniser:
+class MaskingTokeniser(SubwordTokeniser):
+    """For a masked model, which reads a sentence at a time. ___ or [MASK] in a text is a blank."""
+
+    def __init__(
+        self, inner: tokenizers.Tokenizer, start: int, end: int, size: int, blank: int
+    ) -> None:
+        super().__init__(inner, start, end, size)
+        self.blank, self.boundaries = blank, None
+
+    def encode(self, text: str) -> Tokens:
+        starts = [*sentence_starts(text).tolist(), len(text)]
+        sentences = [text[start:end].rstrip() for start, end in pairwise(starts)]
+        return Tokens.join(list(zip(starts, self._with_blanks(sentences), strict=False)))
+
+    def encode_lines(self, text: str) -> Tokens:
+        encoded = self._with_blanks(text.split("\n"))
+        return Tokens.join(list(zip(line_starts(text).tolist(), encoded, strict=True)))
+
+    def label(self, ids: Sequence[int]) -> str:
+        """A piece that goes on with a word is "…ing"."""
+        own = super().label(ids)
+        return own[1:] if own[0] == "␣" and own[1:] else "…" * own[0].isalnum() + own
+
+    def end_of_word(self, ids: Ints, place: int) -> int:
+        """Past the pieces that go on with the letters, digits or bytes of the one at `place`."""
+        end = place + 1
+        while end < len(ids) and all(
+            map(_is_inner, (self._bytes[ids[end - 1]][-1:], self._bytes[ids[end]][:1]))
+        ):
+            end += 1
+        return end
+
+    def _with_blanks(self, texts: list[str]) -> list[Tokens]:
+        """A blank is tokenised as one letter, and then given its own id and length."""
+        encoded = self._encode([_BLANK.sub("a", text) for text in texts])
+        for text, tokens in zip(texts, encoded, strict=True):
+            for found in _BLANK.finditer(text):
+                tokens.spans[tokens.spans > found.start()] += len(found[0]) - 1
+                tokens.ids[np.searchsorted(tokens.spans[:, 1], found.start(), "right")] = self.blank
+        return encoded
+
+
+def _is_inner(byte: bytes) -> bool:
+    return byte.isalnum() or byte >= b"\x80"
+
+
+def learn_subwords(
+    texts: Iterable[str], size: int, *, opens_with_space: bool = False
+) -> SubwordTokeniser:
     """Byte-level BPE (Sennrich et al. 2016; Radford et al. 2019) with at most `size` pieces."""
     inner = tokenizers.Tokenizer(tokenizers.models.BPE())
-    inner.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=False)
+    inner.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=opens_with_space)
     inner.decoder = tokenizers.decoders.ByteLevel()
     trainer = tokenizers.trainers.BpeTrainer(
         vocab_size=size,
@@ -120,7 +173,7 @@ def learn_subwords(texts: Iterable[str], size: int) -> SubwordTokeniser:
 
 
 def _unknown_id(inner: tokenizers.Tokenizer) -> int | None:
-    name = getattr(inner.model, "unk_token", None)
+    name = getattr(inner.model, "unk_token", "<unk>")  # a unigram model does not say
     covers_all = _is_byte_level(inner) or getattr(inner.model, "byte_fallback", False)
     return inner.token_to_id(name) if name and not covers_all else None
 
@@ -132,10 +185,11 @@ def _is_byte_level(inner: tokenizers.Tokenizer) -> bool:
 def _token_bytes(inner: tokenizers.Tokenizer, size: int) -> list[bytes]:
     """The bytes that each id stands for; none for control tokens and padding."""
     byte_level = _is_byte_level(inner)
-    if not byte_level and "▁" not in str(inner.decoder):
+    is_word_piece = "WordPiece" in str(inner.decoder)
+    if not (byte_level or is_word_piece or "▁" in str(inner.decoder)):
         raise UserError(
             f"The tokeniser ({type(inner.model).__name__}) is not supported: "
-            "it is neither byte-level nor in SentencePiece's style."
+            "it is not byte-level, nor in the style of WordPiece or SentencePiece."
         )
     added = inner.get_added_tokens_decoder()
     pieces = []
@@ -145,6 +199,8 @@ def _token_bytes(inner: tokenizers.Tokenizer, size: int) -> list[bytes]:
             pieces.append(b"" if added[index].special else piece.encode())
         elif byte_level:
             pieces.append(piece.translate(_TO_BYTES).encode("latin-1", "ignore"))
+        elif is_word_piece:
+            pieces.append((piece[2:] if piece[:2] == "##" else f" {piece}" * bool(piece)).encode())
         elif byte := re.fullmatch("<0x([0-9A-F]{2})>", piece):
             pieces.append(bytes.fromhex(byte[1]))
         else:

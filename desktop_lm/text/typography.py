@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from icu4py.breakers import WordBreaker
 
 from desktop_lm.text.segments import with_offsets
 
+Token = tuple[str, int, int]
+"""With its start and its end."""
 _STRAIGHTEN = str.maketrans("‘’‚‛ʼ“”„‟‐‑―", "'''''\"\"\"\"--—")
 _ITALIC_MARK = re.compile(r"(?<![^\W_])_|_(?![^\W_])")
 _OPENING_QUOTE = re.compile(r"""(?:^|(?<=[(\[—:：-]))[ "']+(?=[^\s.,;:!?)\]"'])""")
@@ -19,7 +21,7 @@ _LETTER_FORMS = str.maketrans(
 )
 
 
-def split_word(stretch: str) -> Iterator[tuple[str, int, int]]:
+def split_word(stretch: str) -> Iterator[Token]:
     """The folded tokens of a stretch without spaces, each with its start and end."""
     # Each step keeps the length, and with it the offsets.
     plain = _ITALIC_MARK.sub(" ", stretch.translate(_STRAIGHTEN))
@@ -30,6 +32,16 @@ def split_word(stretch: str) -> Iterator[tuple[str, int, int]]:
     for start, segment in with_offsets(segments):
         if token := _fold(segment):
             yield token, start, start + len(segment)
+
+
+def without_clitic(token: Token, knows: Callable[[str], object]) -> list[Token]:
+    """As a treebank has it: "don't" is "do" and "n't", if just the parts are known."""
+    word, start, end = token
+    mark, lower = word.rfind("'"), word.lower()
+    for cut in [] if knows(lower) or end - start != len(word) else [mark - 1, mark]:
+        if cut > 0 and knows(lower[cut:]):
+            return [(word[:cut], start, start + cut), (word[cut:], start + cut, end)]
+    return [token]
 
 
 def _curl(quotes: str, marks: str) -> str:

@@ -131,15 +131,15 @@ class GrowingTokeniser(VocabularyTokeniser):
     """Gives each new token the next id: how a vocabulary is learnt from a corpus."""
 
     def __init__(self, split: Split, lowercase: bool, punctuation: bool) -> None:
-        super().__init__(RESERVED, split, lowercase, punctuation)
+        self.seen = list(RESERVED)
+        """The tokens so far, by id."""
+        super().__init__(self.seen, split, lowercase, punctuation)
 
     def id_of(self, token: str) -> int:
-        return self._ids.setdefault(token, len(self._ids))
-
-    @property
-    def seen(self) -> list[str]:
-        """The tokens so far, by id."""
-        return list(self._ids)
+        if token not in self._ids:
+            self._ids[token] = len(self.seen)
+            self.seen.append(token)
+        return self._ids[token]
 
 
 def _character_boundaries(vocabulary: Sequence[str]) -> Boundaries:

@@ -14,6 +14,8 @@ import numpy as np
 from desktop_lm.arrays import Bools, Ints
 from desktop_lm.training.streams import Stream
 
+PADDING = -1
+
 
 @dataclass(frozen=True)
 class Batch:
@@ -23,6 +25,8 @@ class Batch:
     """The lanes that begin a passage."""
     blind: Bools
     """The lanes that begin in mid-sentence, whose first token is not for predicting."""
+    given: tuple[Ints, ...] = ()
+    """With examples: the sentences to which `tokens` are the answers. All are then padded."""
 
 
 class Batches:

@@ -1,7 +1,9 @@
-"""A PyTorch network as two ONNX graphs, body and head, that read the folder's safetensors."""
+"""A PyTorch network as ONNX graphs (body, head, and any encoder) that read its safetensors."""
 
+import inspect
 import logging
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +15,13 @@ from torch.nn import functional
 
 from desktop_lm.library.manifest import NetworkSettings
 from desktop_lm.runtime.weights import StoredTensor, stored_tensors
+from desktop_lm.training.networks.bert import Bert
 from desktop_lm.training.networks.kinds import build
+from desktop_lm.training.networks.labeller import Labeller
 from desktop_lm.training.networks.network import Network
-from desktop_lm.training.networks.recurrent import Recurrent
+from desktop_lm.training.networks.recurrent import Recur, Recurrent
 from desktop_lm.training.networks.transformer import Transformer
+from desktop_lm.training.networks.translators import LstmTranslator, TransformerTranslator
 
 OPSET = 23
 _FREE = torch.export.Dim.DYNAMIC
@@ -30,7 +35,13 @@ class TransformerBody(nn.Module):
         self.network = network
 
     def forward(
-        self, embedded: Tensor, positions: Tensor, mask: Tensor, total: Tensor, past: list[Tensor]
+        self,
+        embedded: Tensor,
+        positions: Tensor,
+        mask: Tensor,
+        total: Tensor,
+        past: list[Tensor],
+        memory: Tensor | None = None,
     ) -> list[Tensor]:
         """`total` counts cached and new tokens; `mask` (T, total) is added to attention scores."""
         settings = self.network.settings
@@ -58,52 +69,68 @@ class TransformerBody(nn.Module):
             attended = attended.reshape(padded[0].shape)
             return attended[..., : settings.head_width] if padding else attended
 
+        if isinstance(self.network, TransformerTranslator) and memory is not None:
+            return [self.network.attending(embedded, positions, attend, memory[0], 0), *present]
         return [self.network.body(embedded, positions, attend), *present]
 
 
-class StatefulBody(nn.Module):
-    """The body with each recurrent layer as ONNX's own operator, which takes any length."""
-
-    def __init__(self, network: Network) -> None:
+class MaskedBody(nn.Module):
+    def __init__(self, network: Bert) -> None:
         super().__init__()
         self.network = network
 
-    def forward(self, embedded: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, embedded: Tensor, positions: Tensor, mask: Tensor, places: Tensor) -> Tensor:
+        def attend(_layer: int, *parts: Tensor) -> Tensor:
+            queries, keys, values = (part.flatten(-2)[None] for part in parts)  # (1, T, H * d)
+            attended = torch.onnx.ops.symbolic(
+                "com.microsoft::MultiHeadAttention",
+                [queries, keys, values, None, None, mask[None, None]],
+                {"num_heads": self.network.settings.heads},
+                dtype=torch.float32,
+                shape=queries.shape,
+                version=1,
+            )
+            return attended.reshape(parts[0].shape)
+
+        return self.network.body_at(embedded, positions, attend, places)
+
+
+class Part(nn.Module):
+    """One of a network's methods, with each recurrent layer as ONNX's own operator, which takes
+    any length."""
+
+    def __init__(self, network: Network, method: Callable[..., Any]) -> None:
+        super().__init__()
+        self.network, self._method = network, method
+
+    def forward(self, *inputs: Tensor) -> Any:
+        takes_recur = "recur" in inspect.signature(self._method).parameters
+        return self._method(*inputs, **{"recur": self._recur} if takes_recur else {})
+
+    def _recur(
+        self, layer: nn.RNNBase, x: Tensor, state: list[Tensor]
+    ) -> tuple[Tensor, list[Tensor]]:
         network = self.network
-        if not isinstance(network, Recurrent):
-            return network.read(embedded, state)
-
-        def recur(layer: nn.RNNBase, x: Tensor, state: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
-            gates = len(network.gate_order)
-            weights, recurrent, *biases = (
-                torch.cat([each.chunk(gates)[gate] for gate in network.gate_order])[None]
-                for each in layer.parameters()
-            )
-            operator, attributes = network.operator
-            y, *last = torch.onnx.ops.symbolic_multi_out(
-                operator,
-                [x, weights, recurrent, torch.cat(biases, dim=1), None, *state],
-                {"hidden_size": network.units, **attributes},
-                dtypes=[torch.float32] * (1 + len(state)),
-                shapes=[(x.shape[0], *state[0].shape), *(part.shape for part in state)],
-                version=OPSET,
-            )
-            return y[:, 0], last
-
-        return network.read(embedded, state, recur)
-
-
-class Head(nn.Module):
-    def __init__(self, network: Network) -> None:
-        super().__init__()
-        self.network = network
-
-    def forward(self, hidden: Tensor) -> Tensor:
-        return self.network.head(hidden)
+        assert isinstance(network, Recurrent)
+        gates = len(network.gate_order)
+        weights, recurrent, *biases = (
+            torch.cat([each.chunk(gates)[gate] for gate in network.gate_order])[None]
+            for each in layer.parameters()
+        )
+        operator, attributes = network.operator
+        y, *last = torch.onnx.ops.symbolic_multi_out(
+            operator,
+            [x, weights, recurrent, torch.cat(biases, dim=1), None, *state],
+            {"hidden_size": layer.hidden_size, **attributes},
+            dtypes=[torch.float32] * (1 + len(state)),
+            shapes=[(x.shape[0], *state[0].shape), *(part.shape for part in state)],
+            version=OPSET,
+        )
+        return y[:, 0], last
 
 
 def export(settings: NetworkSettings, folder: Path) -> None:
-    """Write body.onnx and head.onnx for the weights already in `folder`.
+    """Write the graphs for the weights already in `folder`.
 
     The network is traced without weights, so a model of any size exports in little memory, and
     the graphs serve any other weights that are stored in the same layout.
@@ -111,24 +138,69 @@ def export(settings: NetworkSettings, folder: Path) -> None:
     with torch.device("meta"):
         network = build(settings).requires_grad_(False)
     network.to_empty(device="cpu")  # pages that are never touched take no memory
-    if isinstance(network, Transformer):
-        _export_transformer_body(network, folder / "body.onnx")
-    else:
-        _export(
-            StatefulBody(network),
-            (torch.zeros(2, 3, settings.width), torch.zeros(2, settings.state_width)),
-            folder / "body.onnx",
-            dynamic_shapes=({0: _FREE, 1: _FREE}, {0: _FREE}),
-            input_names=["embedded", "state"],
-            output_names=["hidden", "after"],
+    body, words, state = folder / "body.onnx", (2, 3, settings.width), (2, settings.state_width)
+    outputs = ["hidden", "after"]
+    if isinstance(network, LstmTranslator | TransformerTranslator):
+        shapes = {"embedded": words, "real": words[:2]}
+        _export_part(network, network.encode, shapes, ["memory", "state"], folder / "encoder.onnx")
+    if isinstance(network, Bert):
+        inputs = (
+            torch.zeros(3, settings.width),
+            torch.zeros(3).long(),
+            torch.zeros(3, 3),
+            torch.zeros(2).long(),
         )
+        rows, names = {0: _FREE}, ["embedded", "positions", "mask", "places"]
+        free = rows, rows, {0: _FREE, 1: _FREE}, rows
+        _export(
+            MaskedBody(network),
+            inputs,
+            body,
+            dynamic_shapes=free,
+            input_names=names,
+            output_names=["hidden"],
+        )
+    elif isinstance(network, Transformer):
+        _export_transformer_body(network, body)
+    elif isinstance(network, Labeller):
+        shapes = {"embedded": words, "state": state, "real": words[:2]}
+        _export_part(network, network.encode, shapes, outputs, body)
+    elif isinstance(network, LstmTranslator):
+
+        def decode(x: Tensor, state: Tensor, memory: Tensor, recur: Recur) -> tuple[Tensor, Tensor]:
+            return network.decode(x, state, memory, torch.ones_like(memory[..., 0]), recur)
+
+        shapes = {"embedded": words, "state": state, "memory": (1, 5, network.bridge.in_features)}
+        _export_part(network, decode, shapes, outputs, body)
+    else:
+        _export_part(network, network.read, {"embedded": words, "state": state}, outputs, body)
+    top = {"hidden": (3, getattr(settings, "top_width", settings.width))}
+    _export_part(network, network.head, top, ["logits"], folder / "head.onnx")
+
+
+def _export_part(
+    network: Network,
+    method: Callable[..., Any],
+    inputs: dict[str, Any],
+    outputs: list[str],
+    path: Path,
+) -> None:
+    """`inputs` has an example of each one's shape. Any size is free that is not a width, or 1."""
+    free = [
+        {
+            axis: _FREE
+            for axis, size in enumerate(shape[: None if name == "real" else -1])
+            if size > 1
+        }
+        for name, shape in inputs.items()
+    ]
     _export(
-        Head(network),
-        (torch.zeros(3, settings.width),),
-        folder / "head.onnx",
-        dynamic_shapes=({0: _FREE},),
-        input_names=["hidden"],
-        output_names=["logits"],
+        Part(network, method),
+        tuple(map(torch.ones, inputs.values())),
+        path,
+        dynamic_shapes=(tuple(free),),
+        input_names=list(inputs),
+        output_names=outputs,
     )
 
 
@@ -138,13 +210,28 @@ def _export_transformer_body(network: Transformer, path: Path) -> None:
     vectors, positions = torch.zeros(3, settings.width), torch.zeros(3, dtype=torch.long)
     shape = (1, settings.key_value_heads, 7, settings.cached_head_width)
     past = [torch.zeros(shape) for _ in slots]
-    rows = {0: _FREE}
+    rows, translates = {0: _FREE}, isinstance(network, TransformerTranslator)
+    memory = [torch.zeros(1, 4, settings.width)] * translates
     _export(
         TransformerBody(network),
-        (vectors, positions, torch.zeros(3, 5), torch.zeros(1, dtype=torch.int32), past),
+        (vectors, positions, torch.zeros(3, 5), torch.zeros(1, dtype=torch.int32), past, *memory),
         path,
-        dynamic_shapes=(rows, rows, {0: _FREE, 1: _FREE}, None, [{2: _FREE} for _ in slots]),
-        input_names=["embedded", "positions", "mask", "total", *(f"past_{i}" for i in slots)],
+        dynamic_shapes=(
+            rows,
+            rows,
+            {0: _FREE, 1: _FREE},
+            None,
+            [{2: _FREE} for _ in slots],
+            *[{1: _FREE}] * translates,
+        ),
+        input_names=[
+            "embedded",
+            "positions",
+            "mask",
+            "total",
+            *(f"past_{i}" for i in slots),
+            *["memory"] * translates,
+        ],
         output_names=["hidden", *(f"present_{i}" for i in slots)],
     )
 

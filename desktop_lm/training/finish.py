@@ -4,12 +4,14 @@ from pathlib import Path
 
 import msgspec
 
+from desktop_lm.analysis.evaluation import evaluate
 from desktop_lm.analysis.files import perplexity_of_text
 from desktop_lm.jobs import Job
 from desktop_lm.library.folder import open_model, seal
 from desktop_lm.library.manifest import Measurement, read_manifest
 from desktop_lm.library.shelf import require_space
 from desktop_lm.training import history
+from desktop_lm.training.examples.preparing import Sides
 from desktop_lm.training.plans import Plan
 from desktop_lm.training.prepare import Prepared
 from desktop_lm.training.runs import Run
@@ -26,7 +28,11 @@ def finish(run: Run, target: Path, job: Job) -> None:
             notes.append("Training did not improve on where it started, so that is what was kept.")
     measurement = None
     prepared = run.read("prepared", Prepared)
-    if (
+    if prepared and (sides := run.read("examples", Sides)):
+        if sides.held_out:
+            found = evaluate(open_model(target), sides.held_out, job, text=prepared.measured_on)
+            manifest = msgspec.structs.replace(manifest, quality=found.quality)
+    elif (
         prepared
         and recipe.smoothing != "stupid"
         and (text := (run.folder / "held-out.txt").read_bytes().decode()).strip()

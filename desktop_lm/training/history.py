@@ -1,12 +1,21 @@
 """What was measured as a network trained. A finished model keeps it as training.json."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
 from desktop_lm.text.tables import Columns
 
 FILE = "training.json"
+ERRORS = "errors (%)"
+
+
+class Measured(NamedTuple):
+    training: float
+    held_out: float | None
+    sample: str
+    preferences: dict[str, float | None]
 
 
 class Point(msgspec.Struct, frozen=True, kw_only=True):
@@ -26,6 +35,8 @@ class Point(msgspec.Struct, frozen=True, kw_only=True):
 
 class History(msgspec.Struct, frozen=True, kw_only=True):
     points: tuple[Point, ...] = ()
+    measure: str = "perplexity"
+    """Of the curves. Lower is better."""
     network: str = ""
     computed_on: str = ""
     measured_tokens: int = 0
@@ -54,14 +65,14 @@ class History(msgspec.Struct, frozen=True, kw_only=True):
         return list(self.points[-1].preferences) if self.points else []
 
     def columns(self) -> Columns:
-        points = self.points
+        points, measure = self.points, self.measure.partition(" ")[0]
         return {
             "step": [point.step for point in points],
             "tokens": [point.tokens for point in points],
             "seconds": [point.seconds for point in points],
-            "training_perplexity": [point.training for point in points],
-            "held_out_perplexity": [point.held_out for point in points],
-            "baseline_perplexity": [self.baseline] * len(points),
+            f"training_{measure}": [point.training for point in points],
+            f"held_out_{measure}": [point.held_out for point in points],
+            f"baseline_{measure}": [self.baseline] * len(points),
             **{pair: [point.preferences.get(pair) for point in points] for pair in self.pairs},
             "sample": [point.sample for point in points],
         }

@@ -3,26 +3,22 @@
 import math
 import shutil
 import time
-from pathlib import Path
 
 import msgspec
-import numpy as np
 import torch
 
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Cancelled, Job
 from desktop_lm.library.manifest import Training
-from desktop_lm.text.vocabulary import UNKNOWN
-from desktop_lm.training import hardware, saving, schedule
-from desktop_lm.training.batches import Batches
-from desktop_lm.training.history import History
-from desktop_lm.training.learner import Learner
-from desktop_lm.training.monitor import Monitor
-from desktop_lm.training.networks.kinds import build, initialise
-from desktop_lm.training.plans import Plan, check_fit, make_plan
+from desktop_lm.training import saving, schedule
+from desktop_lm.training.course import TextCourse
+from desktop_lm.training.examples.course import ExampleCourse
+from desktop_lm.training.history import History, Point
+from desktop_lm.training.networks.kinds import build
+from desktop_lm.training.plans import check_fit
 from desktop_lm.training.prepare import Prepared
+from desktop_lm.training.recipe import TASKS
 from desktop_lm.training.runs import Run
-from desktop_lm.training.streams import Stream
 
 _REPORT_EVERY = 0.2  # seconds
 _SAVE_EVERY = 60
@@ -47,36 +43,18 @@ class Loop:
         self._run, self._job, self._recipe = run, job, run.recipe
         recipe, prepared = self._recipe, run.read("prepared", Prepared)
         assert prepared is not None
-        tokeniser, shares = prepared.tokeniser, prepared.corpus.shares
-        streams = [Stream.load(run.folder / f"training-{i}") for i in range(len(shares))]
-        self.plan = plan = run.read("plan", Plan) or make_plan(
-            recipe, tokeniser, sum(map(len, streams)), hardware.choose(recipe)
-        )
+        self._course = (ExampleCourse if recipe.kind in TASKS else TextCourse)(run, prepared)
+        self.plan = plan = self._course.plan
         check_fit(plan)
         run.write("plan", plan)
         self._manifest = prepared.manifest(recipe, plan.settings)
-        self._batches = Batches(
-            streams, shares, (plan.lanes, plan.length, plan.legs), tokeniser.start, plan.seed
-        )
-        held_out = Stream.load(run.folder / "held-out")
-        self._monitor = Monitor(plan, streams, shares, held_out, tokeniser.start)
-        weighted = [
-            stream.counts(plan.settings.vocabulary) * (share * plan.corpus / len(stream))
-            for stream, share in zip(streams, shares, strict=True)
-        ]
-        counts = torch.tensor(np.sum(weighted, axis=0), dtype=torch.float32)
         torch.manual_seed(plan.seed)
         network, saved = build(plan.settings), saving.load_checkpoint(run)
-        counts[UNKNOWN] += counts[network.outputs :].sum()  # as targets, they are the unknown token
-        if not recipe.base:
-            initialise(network, counts)
-        elif not saved:
-            saving.read_weights(network, Path(recipe.base))
-        self._learner = Learner(network.to(plan.hardware.device), plan, counts)
+        self._learner = self._course.learner(network, is_resumed=bool(saved))
         self.step, self.seconds = saved[1:] if saved else (0, 0.0)
         if saved:
             self._learner.recall(saved[0])
-        self._history = run.history if run.history.points else self._new_history(prepared)
+        self._history = run.history if run.history.points else self._new_history()
 
     def run(self, began: float) -> None:
         plan = self.plan
@@ -91,7 +69,7 @@ class Loop:
         try:
             while (progress := schedule.progress(plan, self.step, self.seconds)) < 1:
                 pace, dropout = schedule.pace(progress, self.step), schedule.dropout(plan, progress)
-                loss = self._learner.step(self._batches.at(self.step), self.step, pace, dropout)
+                loss = self._learner.step(self._course.batch(self.step), self.step, pace, dropout)
                 self.step, self.seconds = self.step + 1, time.monotonic() - origin
                 if self.step % 8 == 0:  # asking more often would keep a graphics card waiting
                     self._check(float(loss))
@@ -117,15 +95,12 @@ class Loop:
     def _progress(self) -> float:
         return schedule.progress(self.plan, self.step, self.seconds)
 
-    def _new_history(self, prepared: Prepared) -> History:
-        places, facts = self._monitor.places, self.plan.settings.describe()
-        bits = np.load(self._run.folder / "baseline.npy")[places].mean() if len(places) else None
-        return History(
+    def _new_history(self) -> History:
+        facts = self.plan.settings.describe()
+        return msgspec.structs.replace(
+            self._course.history(),
             network=f"{facts['Type']}, {facts['Shape']}",
             computed_on=self.plan.hardware.describe(),
-            measured_tokens=len(places),
-            baseline=None if bits is None else 2 ** float(bits),
-            baseline_name=prepared.baseline_name,
         )
 
     def _check(self, loss: float) -> None:
@@ -154,11 +129,14 @@ class Loop:
         )
         manifest = msgspec.structs.replace(self._manifest, training=training)
         folder = saving.save_model(run, self.step, self._learner.network, manifest, self._job)
-        point = self._monitor.examine(
-            folder, run.recipe.pairs, self.step, self.seconds, self._progress
+        point = Point(
+            step=self.step,
+            tokens=training.tokens_read,
+            seconds=self.seconds,
+            progress=self._progress,
+            is_snapshot=schedule.snapshot_is_due(plan, history, self._progress),
+            **self._course.examine(folder)._asdict(),
         )
-        is_snapshot = schedule.snapshot_is_due(plan, history, point.progress)
-        point = msgspec.structs.replace(point, is_snapshot=is_snapshot)
         self._history = msgspec.structs.replace(history, points=(*history.points, point))
         self._save()
         run.write("history", self._history)

@@ -13,7 +13,7 @@ from desktop_lm.jobs import Job
 from desktop_lm.library.folder import open_model
 from desktop_lm.runtime.model import LanguageModel, Passages
 from desktop_lm.text.books import tidy
-from desktop_lm.training.history import Point
+from desktop_lm.training.history import Measured
 from desktop_lm.training.plans import Plan
 from desktop_lm.training.recipe import Pair
 from desktop_lm.training.streams import Stream
@@ -35,19 +35,13 @@ class Monitor:
         self._held_out, self.places = _sample(held_out, plan.measured, longest, start)
         """Where the held-out tokens that it measures stand."""
 
-    def examine(
-        self, folder: Path, pairs: tuple[Pair, ...], step: int, seconds: float, progress: float
-    ) -> Point:
+    def examine(self, folder: Path, pairs: tuple[Pair, ...]) -> Measured:
         model = open_model(folder)
         length = 160 if model.tokeniser.split == "chars" else 36
         # The same seed each time, so that the text changes only as the model does.
         sampling = Sampling(temperature=0.8, seed=self._plan.seed)
         (draft,) = generation.generate(generation.begin(model, ""), length, sampling)
-        return Point(
-            step=step,
-            tokens=step * self._plan.batch,
-            seconds=seconds,
-            progress=progress,
+        return Measured(
             training=_perplexity(model, self._training),
             held_out=_perplexity(model, [self._held_out]) if len(self.places) else None,
             sample=draft.text.strip(),

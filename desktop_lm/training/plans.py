@@ -24,6 +24,12 @@ _MEASURING_SPEED = 1.5e11
 """A processor's, in float32, with the work around the products counted."""
 _FEWEST_STEPS = 300
 _MOST_EPOCHS = 25
+_LABELLERS = {
+    "classifier": (8, 0.5, 2e-3),
+    "pair-classifier": (10, 0.3, 2e-3),
+    "tagger": (30, 0.5, 3e-3),
+}
+"""Epochs, dropout and learning rate."""
 _SNAPSHOT_BYTES = 300_000_000
 _LARGE = 30_000_000  # parameters
 
@@ -74,15 +80,30 @@ def outputs_of(recipe: Recipe, tokeniser: TokeniserSettings) -> int | None:
     return shapes.outputs_of(recipe, tokeniser)
 
 
-def make_plan(recipe: Recipe, tokeniser: TokeniserSettings, corpus: int, on: Hardware) -> Plan:
-    """A run of fixed length owes nothing to the machine's speed, so that a seed repeats it."""
+def make_plan(
+    recipe: Recipe,
+    tokeniser: TokeniserSettings,
+    corpus: int,
+    on: Hardware,
+    *,
+    examples: int = 0,
+    labels: tuple[str, ...] = (),
+    width: int | None = None,
+) -> Plan:
+    """A run of fixed length owes nothing to the machine's speed, so that a seed repeats it.
+
+    If the corpus is so many `examples`, they may have `labels`, and vectors of a `width`.
+    """
     is_fixed = bool(recipe.steps or recipe.epochs)
     minutes = recipe.minutes or (None if is_fixed else MINUTES)
     base = lender(recipe.base) if recipe.base else None
     is_imported = bool(base and base.from_checkpoint)
     batch = recipe.batch or (512 if corpus < 300_000 or is_imported else 1024)
     batch *= 1 if recipe.batch or on.device == "cpu" or corpus < 5_000_000 else 4
-    most = (recipe.epochs or (3 if is_imported else _MOST_EPOCHS)) * corpus
+    most = (
+        recipe.epochs
+        or (3 if is_imported else _LABELLERS[recipe.kind][0] if labels else _MOST_EPOCHS)
+    ) * corpus
     most = recipe.steps * batch if recipe.steps else most
 
     def readable(settings: NetworkSettings) -> float:
@@ -90,11 +111,19 @@ def make_plan(recipe: Recipe, tokeniser: TokeniserSettings, corpus: int, on: Har
         speed = _EFFICIENCY * min(on.speed, _FASTEST)
         return min(most, 60 * minutes * speed / shapes.cost(settings) if minutes else most)
 
-    settings = base.settings if base else shapes.choose(recipe, tokeniser, corpus, readable)
+    settings = (
+        base.settings
+        if base
+        else shapes.labeller(recipe, tokeniser, labels, width)
+        if labels
+        else shapes.choose(recipe, tokeniser, corpus, readable)
+    )
     assert isinstance(settings, NetworkSettings)
     length, legs = min(32, batch), 8
     if isinstance(settings, TransformerSettings):
         length, legs = min(settings.context - 1, shapes.LONGEST_PASSAGE if is_imported else 2048), 1
+    if examples:
+        length, legs = round(corpus / examples), 1
     lanes = max(round(batch / length), 1)
     least = 1 if is_fixed or is_imported else _FEWEST_STEPS
     steps = recipe.steps or max(math.ceil(most / (lanes * length)), least)
@@ -103,6 +132,9 @@ def make_plan(recipe: Recipe, tokeniser: TokeniserSettings, corpus: int, on: Har
     risk = _risk_of_overfitting(settings, corpus, readable(settings) + min(earlier, 4 * corpus))
     decay = (3 + 3.5 * min(risk, 2.5)) / math.sqrt(max(corpus / (lanes * length), 40))
     dropout = 0.1 if is_imported else min(0.1 * risk, 0.6)
+    if labels:
+        _, dropout, rate = _LABELLERS[recipe.kind]
+        rate = embedding_rate = recipe.learning_rate or rate
     work = readable(settings) * shapes.cost(settings)
     size, reading = shapes.parameters(settings), shapes.reading_cost(settings)
     seconds = 60 * minutes if minutes else work / 3e11
@@ -128,7 +160,7 @@ def make_plan(recipe: Recipe, tokeniser: TokeniserSettings, corpus: int, on: Har
         embedding_rate=embedding_rate,
         decay=0.01 if is_imported else decay,
         dropout=dropout if recipe.dropout is None else recipe.dropout,
-        points=points,
+        points=min(points, 20) if examples else points,
         measured=round(min(max(affordable / points, fewest), 30_000)),
         measurable=round(4 * max(seconds / 10, 20) * _MEASURING_SPEED / reading),
         snapshots=min(_SNAPSHOT_BYTES // (4 * size), 5) if recipe.snapshots else 0,

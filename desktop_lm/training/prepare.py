@@ -35,6 +35,7 @@ class Prepared(msgspec.Struct, frozen=True, kw_only=True):
     licence: str = ""
     """That of the model it starts from."""
     baseline_name: str = ""
+    labels: tuple[str, ...] = ()
 
     def manifest(self, recipe: Recipe, settings: Settings, scope: Scope = "stream") -> Manifest:
         return Manifest(

@@ -88,7 +88,6 @@ def _passage(tokenised: Tokenised, text: str) -> Passage:
     if tokeniser.split in BY_SENTENCE:  # to show the words that another model's list lacks
         speller = GrowingTokeniser(tokeniser.split, tokeniser.lowercase, tokeniser.punctuation)
         spelt = speller.encode(text).ids.tolist()
-        speller.vocabulary = speller.seen
     labels, first = [], 0
     for end in range(1, len(spelt) + 1):  # the bytes of one character stay together
         if speller.spell(spelt[first:end], "")[1] or end == len(spelt):

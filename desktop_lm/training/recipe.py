@@ -7,6 +7,7 @@ import msgspec
 
 from desktop_lm.errors import UserError
 from desktop_lm.runtime.ngrams.methods import Smoothing
+from desktop_lm.text.examples import Task
 from desktop_lm.text.tokens import BY_SENTENCE, Split
 
 Kind = Literal[
@@ -18,6 +19,12 @@ Kind = Literal[
     "log-linear",
     "ngram",
     "fine-tune",
+    "seq2seq",
+    "attention",
+    "seq2seq-transformer",
+    "classifier",
+    "pair-classifier",
+    "tagger",
     "skipgram",
     "cbow",
     "fasttext",
@@ -44,6 +51,17 @@ _LEARNING = ("minutes", "epochs", "steps", "seed", "dropout", "learning_rate", "
 _TRAINING = (*_LEARNING, "snapshots", "float16", "device", "bfloat16", "pairs")
 _NETWORK = (*_TRAINING, "width", "tied", "outputs")
 _RECURRENT = (*_NETWORK, "layers", "units")
+_TAUGHT = (*_LEARNING, "snapshots", "float16", "device", "bfloat16", "width", "layers", "units")
+_LABELLING = (*_TAUGHT, "vectors", "both_ways", "label_names")
+TASKS: dict[Kind, Task] = {
+    "seq2seq": "translator",
+    "attention": "translator",
+    "seq2seq-transformer": "translator",
+    "classifier": "classifier",
+    "pair-classifier": "pair-classifier",
+    "tagger": "tagger",
+}
+"""The kinds that learn from files of examples, and not from corpora."""
 
 _COUNTED = ("width", "context", "seed", "float16")
 _LEARNT = (*_COUNTED, "epochs", "learning_rate", "subsample", "threads", "bfloat16")
@@ -73,6 +91,24 @@ KINDS: dict[Kind, About] = {
     ),
     "fine-tune": About(
         "Fine-tune", "Goes on training a copy of a network in the library.", (*_TRAINING, "base")
+    ),
+    "seq2seq": About(
+        "Translator: LSTM", "Squeezes the source into one vector, and writes from that.", _TAUGHT
+    ),
+    "attention": About(
+        "Translator: attention", "An LSTM that looks back at the source for each word.", _TAUGHT
+    ),
+    "seq2seq-transformer": About(
+        "Translator: transformer", "Attention throughout (Vaswani et al. 2017).", _TAUGHT
+    ),
+    "classifier": About(
+        "Classifier", "Gives a sentence a label, such as its sentiment.", _LABELLING
+    ),
+    "pair-classifier": About(
+        "Pair classifier", "Gives two sentences a label, such as entailment.", _LABELLING
+    ),
+    "tagger": About(
+        "Tagger", "Gives each word a label, such as its part of speech.", (*_LABELLING, "tags")
     ),
     "skipgram": About(
         "Skip-gram", "Word vectors, learnt by predicting each word's neighbours.", _LEARNT
@@ -142,7 +178,7 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True):
     name: str
     kind: Kind
     corpora: tuple[str, ...]
-    """Names or ids in the library."""
+    """Names or ids in the library; or for the kinds in `TASKS`, the paths of files."""
     weights: tuple[float, ...] = ()
     """Each corpus's part in the mixture; by default, its size."""
     tokenising: Tokenising = Tokenising()
@@ -157,6 +193,13 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True):
     k: float | None = None
     base: str = ""
     """The folder of the model to fine-tune."""
+    vectors: str = ""
+    """The folder of a model whose word vectors a labeller starts from."""
+    both_ways: bool = True
+    label_names: tuple[str, ...] = ()
+    """To show for labels such as 0 and 1, in their sorted order."""
+    tags: str = ""
+    """The column or feature of a treebank that a tagger learns."""
     minutes: float | None = None
     epochs: float | None = None
     steps: int | None = None
@@ -216,6 +259,13 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True):
                 raise UserError("Word vectors need words. Split into words, or at spaces.")
             if self.kind != "counts" and (self.context or 0) > WIDEST_WINDOW:
                 raise UserError(f"The window may be up to {WIDEST_WINDOW} words on either side.")
+        own = self.tokenising
+        if self.kind in TASKS and (
+            self.weights or own != Tokenising(vocabulary=own.vocabulary, min_count=own.min_count)
+        ):
+            raise UserError(f"{self.kind} has its own way of tokenising, and takes no weights.")
+        if self.vectors and self.width:
+            raise UserError("The embeddings have the width of the vectors that they start from.")
         if self.k and self.smoothing != "add-k":
             raise UserError("Only add-k smoothing has a k.")
         if self.epochs and self.steps:

@@ -51,8 +51,8 @@ def save_model(run: Run, step: int, network: Network, manifest: Manifest, job: J
         job.progress("Preparing the network")
         assert isinstance(manifest.settings, NetworkSettings)
         export(manifest.settings, folder)
-        for name in ("body.onnx", "head.onnx"):
-            (folder / name).replace(shared / name)
+        for graph in sorted(folder.glob("*.onnx")):  # the head last, as it stands for them all
+            graph.replace(shared / graph.name)
     shutil.copytree(shared, folder, dirs_exist_ok=True)
     seal(folder, manifest)
     return folder

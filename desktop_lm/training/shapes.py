@@ -6,17 +6,25 @@ from typing import Any
 from desktop_lm.errors import UserError
 from desktop_lm.library.manifest import NetworkSettings, TokeniserSettings
 from desktop_lm.runtime import stateful_settings as stateful
+from desktop_lm.runtime.encoder_settings import (
+    LabellerSettings,
+    LstmTranslatorSettings,
+    TransformerTranslatorSettings,
+    Translators,
+)
 from desktop_lm.runtime.transformer_settings import TransformerSettings
+from desktop_lm.text.examples import USUAL_COLUMN
+from desktop_lm.text.features import BUCKETS
 from desktop_lm.text.tokens import BY_SENTENCE
 from desktop_lm.text.vocabulary import RESERVED
-from desktop_lm.training.recipe import Recipe
+from desktop_lm.training.recipe import TASKS, Recipe
 
 _RECURRENT: dict[str, Callable[..., NetworkSettings]] = {
     "elman": stateful.ElmanSettings,
     "gru": stateful.GruSettings,
     "lstm": stateful.LstmSettings,
 }
-_GATES = {stateful.ElmanSettings: 1, stateful.GruSettings: 3, stateful.LstmSettings: 4}
+_GATES = {"elman": 1, "gru": 3, "lstm": 4}
 LONGEST_PASSAGE = 256
 """Tokens that an imported model reads at a time while it is fine-tuned."""
 _HEAD_WIDTH = 32
@@ -43,6 +51,7 @@ _LADDERS = {
         (6, 384, 1152),
         (8, 512, 1536),
     ],
+    "translator": [(1, 64, 128), (1, 128, 256), (1, 192, 320), (1, 256, 512), (2, 384, 768)],
     "window": [(1, 64, 128), (1, 128, 256), (1, 192, 512), (1, 256, 1024)],
 }
 
@@ -61,11 +70,12 @@ def choose(
     readable: Callable[[NetworkSettings], float],
 ) -> NetworkSettings:
     """The largest network that the text can fill, and that has the time to read enough of it."""
-    family = "recurrent" if recipe.kind in _RECURRENT else recipe.kind
+    family: str = "recurrent" if recipe.kind in _RECURRENT else recipe.kind
+    family = "transformer" if "transformer" in family else TASKS.get(recipe.kind, family)
     ladder = [
         _settings(recipe, tokeniser, *rung) for rung in _LADDERS.get(family, _LADDERS["window"])
     ]
-    tokens_a_weight = 5 if recipe.kind == "transformer" else 3
+    tokens_a_weight = 5 if family == "transformer" else 3
     fitting = [
         settings
         for settings in ladder
@@ -81,7 +91,7 @@ def _settings(
     letters = tokeniser.split == "chars"
     width = min(width, 96) if letters and recipe.kind != "transformer" else width
     layers, width = recipe.layers or layers, recipe.width or width
-    units = recipe.units or (3 * width if recipe.kind == "transformer" else units)
+    units = recipe.units or (3 * width if "transformer" in recipe.kind else units)
     common: dict[str, Any] = {
         "vocabulary": tokeniser.size,
         "width": width,
@@ -91,21 +101,27 @@ def _settings(
     }
     if recipe.kind in _RECURRENT:
         return _RECURRENT[recipe.kind](layers=layers, units=units, **common)
+    if recipe.kind in ("seq2seq", "attention"):
+        attends = recipe.kind == "attention"
+        return LstmTranslatorSettings(
+            layers=layers, units=units + units % 2, attention=attends, **common
+        )
     context = recipe.context or (10 if letters else 4)
     if recipe.kind == "log-linear":
         return stateful.LogLinearSettings(context=context, **common)
     if recipe.kind == "feed-forward":
         return stateful.FeedForwardSettings(context=context, units=units, **common)
     heads = max(width // _HEAD_WIDTH, 2)
-    return TransformerSettings(
-        context=1 + (recipe.context or (128 if letters or layers > 2 else 64)),
+    translates = recipe.kind in TASKS
+    return (TransformerTranslatorSettings if translates else TransformerSettings)(
+        context=1 + (recipe.context or (128 if letters or translates or layers > 2 else 64)),
         layers=layers,
         heads=heads,
         key_value_heads=heads,
         head_width=_HEAD_WIDTH,
         inner_width=units,
         activation="relu",
-        rotary_rates=tuple(1000 ** (-pair / 8) for pair in range(8)),
+        rotary_rates=tuple(1000 ** (-pair / 8) for pair in range(0 if translates else 8)),
         attention_bias=False,
         feed_forward_bias=False,
         output_bias=True,
@@ -113,14 +129,41 @@ def _settings(
     )
 
 
+def labeller(
+    recipe: Recipe, tokeniser: TokeniserSettings, labels: tuple[str, ...], width: int | None
+) -> LabellerSettings:
+    """`width` is that of the vectors that it starts from."""
+    task = TASKS[recipe.kind]
+    assert task != "translator"
+    return LabellerSettings(
+        task=task,
+        labels=labels,
+        names=recipe.label_names or labels,
+        both_ways=recipe.both_ways,
+        column=(recipe.tags or USUAL_COLUMN) * (task == "tagger"),
+        vocabulary=tokeniser.size + BUCKETS,
+        width=width or recipe.width or 64,
+        layers=recipe.layers or 1,
+        units=recipe.units or 128,
+        embedding_scale=_EMBEDDING_SCALE,
+        tied=False,
+        outputs=len(labels),
+    )
+
+
 def body_size(settings: NetworkSettings) -> int:
-    """Its weights, leaving out embeddings and biases."""
+    """Its weights, leaving out embeddings and biases. An encoder about doubles them."""
+    has_two = isinstance(settings, Translators) or getattr(settings, "both_ways", False)
+    return _decoder_size(settings) * (2 if has_two else 1)
+
+
+def _decoder_size(settings: NetworkSettings) -> int:
     width = settings.width
     if isinstance(settings, TransformerSettings):
         attention = 2 * settings.head_width * (settings.heads + settings.key_value_heads)
         return settings.layers * width * (attention + (2 + settings.gated) * settings.inner_width)
     if isinstance(settings, stateful.RecurrentSettings):
-        units, gates = settings.units, _GATES[type(settings)]
+        units, gates = settings.units, _GATES[settings.cell]
         return gates * units * (width + (2 * settings.layers - 1) * units) + units * width
     units = settings.units if isinstance(settings, stateful.FeedForwardSettings) else 0
     return settings.context * width * (width + units) + units * width

@@ -55,4 +55,5 @@ def learn_from(logits: Tensor, targets: Tensor, skipped: Tensor) -> Tensor:
     error.scatter_(-1, targets, predicted - 1)
     error[skipped] = 0
     logits.backward(error)  # type: ignore[no-untyped-call]
+    predicted[skipped] = 1
     return -predicted.float().clamp(min=1e-30).log().mean()

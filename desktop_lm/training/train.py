@@ -14,9 +14,9 @@ import msgspec
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 from desktop_lm.library import catalogue, corpora, shelf
-from desktop_lm.library.manifest import NetworkSettings, read_manifest
+from desktop_lm.library.manifest import read_manifest
 from desktop_lm.training import runs
-from desktop_lm.training.recipe import VECTOR_KINDS, Recipe
+from desktop_lm.training.recipe import TASKS, VECTOR_KINDS, Recipe
 from desktop_lm.training.runs import Run
 from desktop_lm.training.worker import run_aside, run_in_worker
 
@@ -70,8 +70,8 @@ def enrol(recipe: Recipe) -> Run:
             f'An unfinished run is called "{recipe.name}". Resume or discard it, or choose '
             "another name."
         )
-    if recipe.base and not isinstance(read_manifest(Path(recipe.base)).settings, NetworkSettings):
-        raise UserError("Only a network can be fine-tuned. Count the n-grams again instead.")
+    if recipe.base and not read_manifest(Path(recipe.base)).can_be_tuned:
+        raise UserError("Only a network that predicts the next word can be fine-tuned.")
     return Run.create(_settled(recipe, random.randrange(1_000_000)))
 
 
@@ -80,7 +80,8 @@ def resume(run: Run, job: Job | None = None, *, stop_here: bool = False) -> shel
     job, began = job or Job(), time.time()
     with run.claimed(), shelf.workshop() as folder:
         if not stop_here and not (run.folder / "prepared.json").exists():
-            run_aside("desktop_lm.training.prepare:prepare", run, job=job)
+            module = "examples.preparing" if run.recipe.kind in TASKS else "prepare"
+            run_aside(f"desktop_lm.training.{module}:prepare", run, job=job)
         if not stop_here and run.recipe.kind != "ngram" and not run.history.is_complete:
             job.progress("Starting")
             module = "vectors.learning" if run.recipe.kind in VECTOR_KINDS else "loop"

@@ -116,6 +116,18 @@ def test_a_faulty_grammar_names_its_line(text, cause):
         GrammarModel("", text)
 
 
+@pytest.mark.parametrize(
+    ("rules", "text"),
+    [
+        ("S -> 'mr.' 'fox' 'ran'", "Mr. Fox ran. Mr. Fox ran!"),
+        ("S -> 'It' 'is' \"n't\" 'good' '.'", "it isn’t good."),
+        ("N' -> 'the' 'John'\n%start S\nS -> N' 'barks'", "The John barks."),
+    ],
+)
+def test_a_text_is_cut_into_the_grammars_own_words(rules, text):
+    assert score(GrammarModel("", rules), text).totals.perplexity_per_token == 1
+
+
 def test_a_grammar_is_read_off_a_treebank(write):
     trees = """( (S (NP-SBJ (N dogs)) (VP (V bark) (NP (-NONE- *)))) )
     ( (S (NP-SBJ-1 (N cats))

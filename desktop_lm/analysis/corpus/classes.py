@@ -98,6 +98,8 @@ def find_classes(index: Index, count: int, job: Job) -> Classes:
         raise UserError(f"There may be from 2 to {brown.MOST_CLASSES} classes.")
     repeated = np.count_nonzero(index.counts[index.ranked] > 1)
     words = index.ranked[: min(max(int(repeated), count), brown.MOST_WORDS)]
+    if len(words) < 2:
+        raise UserError(f"{index.corpus.name} has too few different words to put in classes.")
     found = brown.cluster(
         bigrams(index, job), index.counts, words, np.array([START, END]), count, job
     )

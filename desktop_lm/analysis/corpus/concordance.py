@@ -23,6 +23,8 @@ _LOOK_BACK = 40  # tokens
 
 
 def phrase_of(index: Index, text: str) -> Ints:
+    if "*" in text and not index.cutting.punctuation:
+        raise UserError("There are no wildcards: give each word in full.")
     if not len(phrase := index.phrase(text)):
         hint = " Punctuation is not being counted." * bool(text.strip())
         raise UserError(f"Give a word or a phrase to look for.{hint}")

@@ -35,16 +35,17 @@ def frequencies(index: Index) -> Finding:
     x, y = np.log10(ranks), np.log10(counts)
     # Ranks are spread evenly on the logarithmic axis, or the rare words would decide alone.
     slope, intercept = np.polyfit(x[drawn], y[drawn], 1) if len(drawn) > 1 else (0, y[0])
-    ends = x[[0, -1]]
+    ends, fitted = x[[0, -1]], f"{slope:.2f}".replace("-", "−")
     zipf = [
         Series("", x[drawn], y[drawn], marks=False),
-        Series(f"slope {slope:.2f}".replace("-", "−"), ends, intercept + slope * ends, marks=False),
+        Series(f"slope {fitted}", ends, intercept + slope * ends, marks=False),
         Series("", x[named], y[named], is_cloud=True, labels=[words[each] for each in named]),
     ]
     coverage = [Series("", x[drawn], 100 * covered[drawn], marks=False)]
     half, most = (int(np.searchsorted(covered, share)) + 1 for share in (0.5, 0.95))
     return Finding(
-        f"By Zipf's law, count falls as 1 / rank: a slope of −1. The commonest {half:,} types make "
+        f"By Zipf's law, count falls as 1 / rank: a slope of −1. Here it is {fitted}. The "
+        f"commonest {half:,} types make "
         f"half of the text, and 95% of it takes {most:,}.",
         {
             "word": words,
@@ -73,7 +74,7 @@ def keyness(first: Index, second: Index) -> Finding:
     for side, each in enumerate((first, second)):
         counts[side, [rows[word] for word in own[side]]] = each.counts[each.ranked]
     totals = counts.sum(axis=1, keepdims=True)
-    rates = np.maximum(counts, 0.5) / totals * 1e6
+    rates = np.maximum(counts / totals, 0.5 / totals.max()) * 1e6
     ratio = np.log2(rates[0] / rates[1])
     g2 = _deviance(counts, totals) + _deviance(totals - counts, totals)
     order = np.argsort(-g2, stable=True)
@@ -87,7 +88,8 @@ def keyness(first: Index, second: Index) -> Finding:
         )
     return Finding(
         "Keyness is the log-likelihood G². Log ratio is log₂ of the first corpus's rate over the "
-        "second's, with 0 counted as 0.5. A name in one book can be key to a whole corpus.",
+        "second's, with 0 counted as half a use in the larger. A name in one book can be key to "
+        "a whole corpus.",
         {
             "word": Lazy(len(order), lambda row: words[order[row]]),
             "key_to": Lazy(len(order), lambda row: names[not is_first[order[row]]]),

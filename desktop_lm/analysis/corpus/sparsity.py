@@ -36,7 +36,8 @@ def unseen(index: Index, job: Job) -> Finding:
     shares, names = missing / np.maximum(totals, 1), [str(n + 1) for n in range(len(orders))]
     series = [Series("", np.arange(len(orders), dtype=float), 100 * shares)]
     return Finding(
-        "Nine tenths of the text are counted, and the rest is held out. By its counts alone, a "
+        "Nine tenths of the text are counted, and the rest is held out. With no smoothing or "
+        "backing off, a "
         f"model would call all of these unseen n-grams impossible.{remark}",
         {
             "order": np.arange(1, len(orders) + 1),
@@ -101,16 +102,14 @@ def smoothing(index: Index, job: Job) -> Finding:
 
     def finding() -> Finding:
         x, titles = np.arange(len(orders), dtype=float), [each.title for each in METHODS.values()]
-        series = [
-            Series(title, x, np.log10(own))
-            for title, own in zip(titles, perplexity, strict=True)
-            if np.isfinite(own).any()
-        ]
+        drawn = list(zip(titles, np.log10(perplexity), strict=True))[::-1]  # the naivest last
+        series = [Series(title, x, own) for title, own in drawn if np.isfinite(own).any()]
         names = [str(n + 1) for n in range(len(orders))]
         rows = np.argsort(perplexity.ravel(), stable=True)
         return Finding(
             "Perplexity of a held-out tenth, sentence ends included; all the corpus's words are in "
-            f"the vocabulary. Stupid backoff gives no probabilities, and so has none.{remark}",
+            "the vocabulary. Every method backs off from a context that it never saw. Stupid "
+            f"backoff gives no probabilities, and so has none.{remark}",
             {
                 "method": [titles[each] for each in rows // len(orders)],
                 "order": rows % len(orders) + 1,

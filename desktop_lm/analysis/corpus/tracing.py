@@ -49,6 +49,8 @@ class Account:
             if self.matched
             else "it was never seen"
         )
+        if self.reading.token_unknown[self.token]:
+            found = "it is not in the vocabulary, and is scored as the unknown word"
         kind = "P" if getattr(model, "is_proper", True) else "Score"
         if not chance:
             order = next(n for n, step in enumerate(self.steps, 1) if not step.probability)

@@ -148,6 +148,11 @@ def _of_the_scores(results: Results, suite: int) -> Iterator[Caution]:
             else "Whatever turns on one is left out."
         )
         yield "Unknown words", f"{name} lacks a word here. {kept}", rows_of(own.unknown > 0)
+        meaning = (
+            f"{name} gives a word here no chance. Correlations and differences that it makes "
+            "infinite leave it out."
+        )
+        yield "Impossible words", meaning, rows_of(np.isinf(own.raw))
         if pieces is not None:
             where = "sentences" if stimuli.critical == WHOLE else "critical regions"
             unequal = _spread(pieces[model]) & measured.is_done[model]

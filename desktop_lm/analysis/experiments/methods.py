@@ -1,6 +1,7 @@
 """The conventions behind an experiment, as a line and as a paragraph for a paper."""
 
 from desktop_lm import __version__
+from desktop_lm.analysis.conventions import measure_of
 from desktop_lm.analysis.experiments.accuracy import is_judged
 from desktop_lm.analysis.experiments.factorial import has_conditions
 from desktop_lm.analysis.experiments.formulas import TIE
@@ -12,11 +13,15 @@ from desktop_lm.analysis.experiments.statistics import RESAMPLES
 from desktop_lm.library import corpora
 from desktop_lm.library.manifest import Manifest
 from desktop_lm.library.shelf import SNAPSHOTS
+from desktop_lm.runtime.model import role_of
 from desktop_lm.text.phrases import counted
 
 _REFERENCES = {
     "Pimentel and Meister 2024": (
         "Pimentel, T. and Meister, C. (2024). How to compute the probability of a word. EMNLP."
+    ),
+    "Kauf and Ivanova 2023": (
+        "Kauf, C. and Ivanova, A. (2023). A better way to do masked language model scoring. ACL."
     ),
     "Wilson 1927": (
         "Wilson, E. B. (1927). Probable inference, the law of succession, and statistical "
@@ -57,7 +62,8 @@ def conventions(results: Results) -> str:
     options = results.options
     parts = [
         ", ".join(results.names[:6]) + " …" * (len(results.models) > 6),
-        f"surprisal in {options.unit}",
+        " and ".join(dict.fromkeys(measure_of(e.manifest) for e in results.models))
+        + f" in {options.unit}",
         "CPU, float32",
         "start token on",
     ]
@@ -90,6 +96,12 @@ def paragraph(results: Results) -> str:
         * options.snapshots,
         f"Each text was read on its own, after one start token. Surprisal is in {options.unit}.",
     ]
+    if masked := [each.name for each in manifests if role_of(each) == "fills"]:
+        said.append(
+            f"For {' and '.join(masked)}, scores are not surprisals but negative "
+            "pseudo-log-likelihoods, masking each word from left to right (Kauf and Ivanova "
+            "2023)."
+        )
     if any(each.kind != "words" for each in suites):
         said.append(
             "A sentence's score is the sum over its tokens, "
@@ -152,7 +164,11 @@ def paragraph(results: Results) -> str:
 
 
 def _marks_spaces(results: Results) -> bool:
-    splits = {each.manifest.tokeniser.split for each in results.models if each.manifest}
+    splits = {
+        each.manifest.tokeniser.split
+        for each in results.models
+        if each.manifest and role_of(each.manifest) != "fills"
+    }
     return bool(splits & {"bpe", "chars"})
 
 

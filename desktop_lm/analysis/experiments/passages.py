@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from desktop_lm.analysis.conventions import PER_BIT
+from desktop_lm.analysis.conventions import PER_BIT, pooling_fault
 from desktop_lm.analysis.experiments.formulas import TIE
 from desktop_lm.analysis.experiments.measured import Measured
 from desktop_lm.analysis.experiments.running import Results
@@ -11,6 +11,7 @@ from desktop_lm.analysis.experiments.stimuli import WHOLE, Stimuli
 from desktop_lm.analysis.findings import Chart, Finding, Series, stacked
 from desktop_lm.analysis.reading import Totals
 from desktop_lm.arrays import Floats, Ints
+from desktop_lm.errors import UserError
 from desktop_lm.text.tables import Columns
 from desktop_lm.text.tokens import BY_SENTENCE
 
@@ -120,6 +121,8 @@ def likelier(results: Results) -> Finding:
 
 
 def _texts(results: Results) -> list[tuple[int, Stimuli]]:
+    if fault := pooling_fault([each.manifest for each in results.models]):
+        raise UserError(fault)
     return [(n, each) for n, each in enumerate(results.suites) if is_whole(each)]
 
 

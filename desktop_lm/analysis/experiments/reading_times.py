@@ -81,7 +81,8 @@ def correlations(results: Results) -> Finding:
                 "lines", facets, heading, across=f"surprisal ({results.options.unit})"
             )
     about = (
-        "Over the words that all the models know; a word with several rows has their mean. The "
+        "Over the words that all the models know and find possible; a word with several rows "
+        "has their mean. The "
         "95% interval of r treats words as independent, which they are not quite."
     )
     return Finding(about, {name: [row[name] for row in rows] for name in rows[0]}, chart)

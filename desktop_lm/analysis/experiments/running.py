@@ -17,7 +17,7 @@ from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 from desktop_lm.library.folder import open_model
 from desktop_lm.library.shelf import Entry
-from desktop_lm.runtime.model import LanguageModel
+from desktop_lm.runtime.model import LanguageModel, role_of
 from desktop_lm.text.segments import line_starts, word_spans
 
 _LARGEST_BATCH = 60_000  # characters
@@ -128,6 +128,8 @@ def prepare(
             raise UserError(
                 entry.problem or f"{entry.name} has word vectors, and predicts no words."
             )
+        if (role := role_of(entry.manifest)) in ("translates", "labels"):
+            raise UserError(f"{entry.name} {role}, and scores no sentences. Test it in Read.")
     models = [
         each
         for entry in entries

@@ -10,15 +10,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from desktop_lm.analysis.inside.steps import Steps, grouped, inputs_for, unread
+from desktop_lm.analysis.inside.steps import Steps, grouped, unread
 from desktop_lm.analysis.inside.traces import chosen
-from desktop_lm.analysis.layout import first_visible
+from desktop_lm.analysis.layout import first_visible, passages_for
 from desktop_lm.analysis.reading import Level, Reading
 from desktop_lm.arrays import Floats, Ints
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 from desktop_lm.runtime.distributions import in_threads
 from desktop_lm.runtime.inside.abilities import Attention, HasAttention, inside
+from desktop_lm.runtime.model import role_of
 from desktop_lm.text.tables import Columns
 
 LONGEST = 1024
@@ -35,14 +36,14 @@ class Attended:
     """The model itself would have seen further back than these tokens."""
 
     def matrix(self, layer: int, head: int) -> Floats:
-        """(from, to). No token can attend to a later one."""
+        """(from, to)."""
         merged: Floats = self._merged(layer, slice(head, head + 1), self.steps.firsts)[0]
         return merged
 
     def from_group(self, group: int) -> Floats:
-        """(layers, heads, to), for the groups up to and including that one."""
-        firsts = self.steps.firsts[: group + 1]
-        rows = range(firsts[-1], self.steps.ends[group])
+        """(layers, heads, to), for the groups that that one can see."""
+        firsts = self.steps.firsts[: None if self.attention.looks_ahead else group + 1]
+        rows = range(firsts[group], self.steps.ends[group])
         by_layer = [
             self.attention.weights(layer, slice(None), rows).mean(axis=1)
             for layer in range(len(self.attention.queries))
@@ -57,9 +58,10 @@ class Attended:
 
     @property
     def thumbnail_groups(self) -> Ints:
-        """The first group in each cell. The start token has a cell to itself."""
+        """The first group in each cell. The start and end tokens have cells to themselves."""
         later = np.linspace(1, len(self.steps), _THUMBNAIL - 1, endpoint=False).astype(int)
-        return np.unique([0, *later[later < len(self.steps)]])
+        end = [len(self.steps) - 1] * self.attention.looks_ahead
+        return np.unique([0, *later[later < len(self.steps)], *end])
 
     def sharpest(self, thumbnails: Floats) -> tuple[int, int]:
         """A head worth a first look: it attends firmly, and neither to the start nor to itself."""
@@ -71,7 +73,7 @@ class Attended:
         steps, labels = self.steps, np.array(self.steps.labels, object)
         positions = steps.steps.start + steps.firsts
         positions[0] -= steps.reading.layout.depth[positions[0]]  # where its start token stands
-        sources, targets = np.tril_indices(len(steps))
+        sources, targets = np.tril_indices(len(steps), len(steps) * self.attention.looks_ahead)
         sources, targets = sources[sources >= first], targets[sources >= first]
         return {
             "layer": np.full(len(sources), layer),
@@ -93,7 +95,8 @@ class Attended:
             low, high = owner[top], owner[rows[-1]] + 1
             shares = (owner[rows] == np.arange(low, high)[:, None]) / sizes[low:high, None]
             means = shares.astype("f4") @ self.attention.weights(layer, heads, rows)
-            merged[:, low:high, :high] += np.add.reduceat(means, firsts[:high], axis=2)
+            seen = None if self.attention.looks_ahead else high
+            merged[:, low:high, :seen] += np.add.reduceat(means, firsts[:seen], axis=2)
         return merged
 
 
@@ -113,6 +116,7 @@ def attend(reading: Reading, steps: range, level: Level | None, job: Job) -> Att
     model = reading.model
     heads: HasAttention = inside(model, "attention")
     job.progress(f"Looking inside {model.name}")
+    steps = range(steps.start, steps.stop + (role_of(model) == "fills"))  # which reads the end too
     ids = np.append(model.tokeniser.start, reading.layout.ids[steps.start : steps.stop - 1])
     (attention,) = heads.attention([ids], job)
     return Attended(grouped(reading, steps, level, afresh=True), attention)
@@ -164,7 +168,8 @@ def attention_columns(
     heads: HasAttention = inside(reading.model, "attention")
     layers, wanted = chosen("layer", layer, heads.layers), chosen("head", head, heads.heads)
     end = 0
-    for ids, places in inputs_for(reading.model, reading.layout, range(len(reading.layout.ids))):
+    passages = passages_for(reading.model, reading.layout, 0, len(reading.layout.ids))
+    for ids, places in passages.inputs(reading.model.tokeniser.start):
         end += len(places)
         attended = attend(reading, range(end - len(ids), end), level, job)
         first = int(np.searchsorted(attended.steps.firsts, places[0]))

@@ -1,6 +1,6 @@
 """How well each head follows the relations of a treebank (after Clark et al. 2019).
 
-These models cannot look ahead, so of the two words in a relation, the later must pick out the
+Most models cannot look ahead, so of the two words in a relation, the later must pick out the
 earlier: it must attend to it more than to any other word before it. The baseline always points
 the same number of words back. Head and offset are chosen on half of the sentences, and scored on
 the other half.
@@ -18,7 +18,7 @@ from desktop_lm.arrays import Floats, Ints, batches
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 from desktop_lm.runtime.inside.abilities import Attention, HasAttention, inside
-from desktop_lm.runtime.model import LanguageModel
+from desktop_lm.runtime.model import LanguageModel, role_of
 from desktop_lm.text.conllu import Sentence
 from desktop_lm.text.tables import Columns
 
@@ -64,7 +64,8 @@ def follow_relations(
         laid = [(each, lay_out(model, each.text)) for each in batch]
         fitting = [pair for pair in laid if 1 < len(pair[1].ids) <= (model.window or 0)]
         too_long += sum(len(layout.ids) > (model.window or 0) for _, layout in laid)
-        passages = [np.append(model.tokeniser.start, layout.ids[:-1]) for _, layout in fitting]
+        last = None if role_of(model) == "fills" else -1  # only such a model reads the end token
+        passages = [np.append(model.tokeniser.start, layout.ids[:last]) for _, layout in fitting]
         attentions = heads.attention(passages, job)
         for number, (pair, attention) in enumerate(zip(fitting, attentions, strict=True), done):
             for name, distance, right in _cases(*pair, attention):
@@ -91,7 +92,7 @@ def _cases(
     members = owned.astype(np.float32)
     rows = range(len(spans))
     weights = [attention.weights(layer, slice(None), rows) for layer in range(len(attention.keys))]
-    by_word = members @ np.array(weights) @ members.T
+    by_word = members @ np.array(weights)[..., : len(spans)] @ members.T
     apart = np.tril(~(owned @ owned.T), -1) & owned.any(axis=1) & owned.any(axis=1)[:, None]
     picked = np.where(apart, by_word, -1).argmax(axis=3)
     for index, word in enumerate(sentence.words):

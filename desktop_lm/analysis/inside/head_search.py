@@ -40,7 +40,7 @@ class HeadRanking:
 
 def between(attended: Attended, source: int, target: int) -> HeadRanking:
     first, second = (attended.steps.label(each) for each in (source, target))
-    if target > source:
+    if target > source and not attended.attention.looks_ahead:
         raise UserError(f"“{first}” cannot attend to “{second}”, which comes after it.")
     about = f"The share of its attention that “{first}” gives to “{second}”."
     return HeadRanking(about, attended.from_group(source)[:, :, target])

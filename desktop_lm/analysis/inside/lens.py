@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from desktop_lm.analysis.inside.steps import Steps, grouped, inputs_for
+from desktop_lm.analysis.layout import context_of
 from desktop_lm.analysis.reading import Reading
 from desktop_lm.arrays import Floats
 from desktop_lm.jobs import Job
 from desktop_lm.runtime.distributions import summarise
 from desktop_lm.runtime.inside.abilities import HasLayers, gathered, inside
-from desktop_lm.runtime.model import Scores, unscored
+from desktop_lm.runtime.model import Scores, role_of, unscored
 from desktop_lm.text.tables import Columns
 
 _AT_ONCE = 12  # steps
@@ -50,7 +51,14 @@ def lens(reading: Reading, steps: range, job: Job) -> Lens:
     model, tokeniser = reading.model, reading.model.tokeniser
     layers: HasLayers = inside(model, "layers")
     job.progress(f"Looking inside {model.name}")
-    streams = gathered(layers.streams(inputs_for(model, reading.layout, steps), job), len(steps))
+    inputs = inputs_for(model, reading.layout, steps)
+    if role_of(model) == "fills":  # each token is masked in its turn
+        copies, blank = (
+            [context_of(model, reading.layout, step) for step in steps],
+            getattr(tokeniser, "blank", 0),
+        )
+        inputs = [(np.where(ids < 0, blank, ids), np.flatnonzero(ids < 0)) for ids in copies]
+    streams = gathered(layers.streams(inputs, job), len(steps))
     coming = reading.layout.ids[steps.start : steps.stop]
     coming = np.where(coming < model.outputs, coming, tokeniser.unknown or 0)
     shape = streams.shape[:2]

@@ -14,7 +14,7 @@ from desktop_lm.analysis.layout import Layout, lay_out, passages_for
 from desktop_lm.analysis.reading import Level, Reading
 from desktop_lm.arrays import Bools, Ints, Spans
 from desktop_lm.runtime.inside.abilities import Inputs
-from desktop_lm.runtime.model import LanguageModel, unscored
+from desktop_lm.runtime.model import LanguageModel, role_of, unscored
 from desktop_lm.text.tokens import visible
 
 
@@ -28,7 +28,8 @@ def inputs_for(model: LanguageModel, layout: Layout, steps: range) -> Inputs:
     """What the network must read to take these steps, each in its proper context."""
     if not steps:
         return []
-    return list(passages_for(model, layout, steps.start, steps.stop).inputs(model.tokeniser.start))
+    passages = passages_for(model, layout, steps.start, steps.stop)
+    return list(passages.inputs(model.tokeniser.start, whole=role_of(model) == "fills"))
 
 
 def unit_at(alignment: Alignment, offset: int) -> int:
@@ -91,10 +92,14 @@ class Steps:
 
 
 def grouped(reading: Reading, steps: range, level: Level | None, *, afresh: bool = False) -> Steps:
-    """Without a `level`, each step stands alone. `afresh` says that the first reads the start."""
+    """Without a `level`, each step stands alone.
+
+    With `afresh` they are one passage: the first reads the start, and the last may read the end.
+    """
     layout, numbers = reading.layout, np.arange(steps.start, steps.stop)
-    is_start = layout.depth[numbers] == 0
-    is_start[:1] |= afresh
+    is_start = layout.depth.take(numbers, mode="clip") == 0
+    if afresh and len(numbers):
+        is_start[-1], is_start[0] = False, True
     spans = layout.spans[numbers - 1]
     spans[is_start] = layout.spans[numbers[is_start], :1]
     joins = np.zeros(len(numbers), bool)

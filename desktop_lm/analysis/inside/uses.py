@@ -15,7 +15,7 @@ from desktop_lm.arrays import Floats, Ints
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 from desktop_lm.runtime.inside.abilities import HasLayers, inside
-from desktop_lm.runtime.model import LanguageModel
+from desktop_lm.runtime.model import LanguageModel, role_of
 from desktop_lm.runtime.vectors.space import unit
 from desktop_lm.text.segments import is_unspaced, sentence_starts
 
@@ -68,7 +68,7 @@ class Uses:
 
 
 def find_uses(model: LanguageModel, source: Source, word: str, job: Job) -> Uses:
-    """Each sentence is read on its own, up to the word. Of very many, a seeded sample is taken."""
+    """Each sentence is read on its own. Of very many, a seeded sample is taken."""
     layers: HasLayers = inside(model, "layers")
     kept: list[Use] = []
     draw, count = random.Random(0), 0
@@ -80,12 +80,24 @@ def find_uses(model: LanguageModel, source: Source, word: str, job: Job) -> Uses
             f"A map needs three uses of “{word}” or more, and {source.name} has {count or 'none'}. "
             "Choose another word, or a corpus."
         )
-    layouts = [lay_out(model, use.sentence[: use.end]) for use in kept]
+    is_whole = role_of(model) == "fills"
+    layouts = [lay_out(model, use.sentence[: None if is_whole else use.end]) for use in kept]
     if not all(len(layout.ids) for layout in layouts):
         raise UserError(f"The tokeniser of {model.name} ignores “{word}”.")
-    if all(layout.ids[-2] == model.tokeniser.unknown for layout in layouts):
+    steps = [
+        int(np.searchsorted(own.spans[:-1, 0], use.end))
+        for own, use in zip(layouts, kept, strict=True)
+    ]
+    if all(
+        own.ids[step - 1] == model.tokeniser.unknown
+        for own, step in zip(layouts, steps, strict=True)
+    ):
         raise UserError(f"{model.name} does not know “{word}”.")
-    inputs = [i for own in layouts for i in inputs_for(model, own, range(len(own.ids))[-1:])]
+    inputs = [
+        i
+        for own, step in zip(layouts, steps, strict=True)
+        for i in inputs_for(model, own, range(step, step + 1))
+    ]
     vectors = []
     for rows, values in layers.streams(inputs, job):
         job.progress(f"Reading the uses of “{word}”", rows[-1], len(kept))

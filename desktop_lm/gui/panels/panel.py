@@ -26,6 +26,8 @@ class Panel(QWidget):
     """It has chosen a model or a text for the user to read."""
     wants_room = Signal(float)
     """With the share of the height that the text should have."""
+    wants_side = Signal()
+    """`side` has changed."""
     restated = Signal()
     """Its conventions have changed."""
 

@@ -117,10 +117,14 @@ class Plot(Canvas):
             painter.setPen(
                 QColor(self.colours.accent if place == self._selected else self.colours.text)
             )
-            if any(np.isinf(each.values[place]) for each in chart.series):  # off the scale
-                painter.drawText(
-                    QRectF(x - 10, frame.top() - 4, 20, 16), Qt.AlignmentFlag.AlignCenter, "∞"
-                )
+            for value, mark, top in (
+                (np.inf, "∞", frame.top() - 4),
+                (-np.inf, "−∞", frame.bottom() - 16),
+            ):
+                if any(each.values[place] == value for each in chart.series):  # off the scale
+                    painter.drawText(
+                        QRectF(x - 14, top, 28, 16), Qt.AlignmentFlag.AlignCenter, mark
+                    )
             text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, width)
             painter.drawText(
                 QRectF(x - width / 2, y, width, 16), Qt.AlignmentFlag.AlignCenter, text

@@ -1,6 +1,8 @@
 """A table of results. Only the rows on screen cost anything, so it may have millions."""
 
 import math
+import unicodedata
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -148,6 +150,10 @@ class Table(QTableView):
         ]
         rows.order = np.arange(max(map(len, rows.cells), default=0))
         rows.endResetModel()
+        if self._before in columns:  # what comes before an Arabic word stands on its right
+            sides = Counter(map(unicodedata.bidirectional, "".join(columns[self._before][:5])))
+            is_mirrored = sides["R"] + sides["AL"] > sides["L"]
+            self.setLayoutDirection(Qt.LayoutDirection(int(is_mirrored)))
         if is_same and self._width is None:
             rows.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
             self.verticalScrollBar().setValue(place)
@@ -214,7 +220,7 @@ def written(value: Any) -> str:
         return "yes" if value else ""
     if isinstance(value, float | np.floating):
         number = float(value)
-        form = ".0e" if 0 < abs(number) < 1e-3 else ",.3f"
+        form = ".0e" if 0 < abs(number) < 9.5e-4 else ",.3f"
         return "" if math.isnan(number) else format(number + 0.0, form).replace("inf", "∞")
     return "" if value is None else f"{value:,}"
 

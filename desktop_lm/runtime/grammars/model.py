@@ -10,10 +10,11 @@ from desktop_lm.jobs import Job
 from desktop_lm.runtime.grammars.chart import Chart
 from desktop_lm.runtime.grammars.grammar import Grammar
 from desktop_lm.runtime.grammars.notation import parse_rules
+from desktop_lm.runtime.grammars.tokeniser import GrammarTokeniser
 from desktop_lm.runtime.grammars.trees import LONGEST
 from desktop_lm.runtime.model import Passages, Scope, Scores, as_logits, unscored, with_start
 from desktop_lm.text.tokens import Tokeniser
-from desktop_lm.text.vocabulary import END, RESERVED, START, VocabularyTokeniser
+from desktop_lm.text.vocabulary import END, START
 
 
 class GrammarModel:
@@ -21,7 +22,7 @@ class GrammarModel:
 
     def __init__(self, name: str, text: str) -> None:
         self.name, self.grammar = name, Grammar(parse_rules(text))
-        self.tokeniser: Tokeniser = _tokeniser(self.grammar.words)
+        self.tokeniser: Tokeniser = GrammarTokeniser(self.grammar.words)
         self.scope: Scope = "sentences"
         self.window: int | None = LONGEST + 1
         self.reach: int | None = None
@@ -67,15 +68,3 @@ class GrammarModel:
                 job.check()
                 chart.read(token)
             return np.array([chart.next_word(place) for place in places])
-
-
-def _tokeniser(words: list[str]) -> VocabularyTokeniser:
-    """A grammar that has no capitals, or no punctuation, takes no notice of them."""
-    own = words[len(RESERVED) :]
-    lowercase, punctuation = (
-        all(each == each.lower() for each in own),
-        not all(any(map(str.isalnum, each)) for each in own),
-    )
-    usual = VocabularyTokeniser(words, "words", lowercase, punctuation)
-    fits = usual.encode("\n".join(own)).ids.tolist() == list(range(len(RESERVED), len(words)))
-    return usual if fits else VocabularyTokeniser(words, "whitespace", lowercase)

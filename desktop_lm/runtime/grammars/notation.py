@@ -11,7 +11,8 @@ from desktop_lm.text.vocabulary import RESERVED
 
 MOST_RULES = 500_000
 _TOLERANCE = 0.011
-_TOKEN = re.compile(r"""'[^']*'|"[^"]*"|\[[^\]]*\]|#.*|->|→|\||(?:(?!->)[^\s'"\[\]|#→])+|\S""")
+_NAME = r"""(?:(?!->)[^\s'"\[\]|#→])+(?:'+(?![^\s|\[-]))?"""  # perhaps with a prime, as in N'
+_TOKEN = re.compile(rf"""'[^']*'|"[^"]*"|\[[^\]]*\]|#.*|->|→|\||{_NAME}|\S""")
 _BRACKET = re.compile(r"[()]|[^\s()]+")
 _UNKNOWN_FROM = 5_000  # words of a treebank, past which those seen once stand for unknown ones
 _DEEPEST = 200
@@ -55,10 +56,14 @@ def fault(line: int, cause: str) -> UserError:
 def parse_rules(text: str) -> list[Rule]:
     """The first rule's left side is the start. Choices with no probability share what is left."""
     choices: dict[str, list[tuple[tuple[Symbol, ...], float | None, int]]] = defaultdict(list)
-    parent = ""
+    parent, start = "", 0
     for number, line in enumerate(text.translate(str.maketrans("‘’“”", "''\"\"")).split("\n"), 1):
         tokens = [each for each in _TOKEN.findall(line) if each[0] != "#" and each != "\\"]
         if not tokens:
+            continue
+        if tokens[0] == "%start" and len(tokens) == 2:
+            choices = defaultdict(list, {tokens[1]: []} | choices)
+            start = number
             continue
         if tokens[1:2] in (["->"], ["→"]) and _is_name(tokens[0]):
             parent, tokens = tokens[0], ["|", *tokens[2:]]
@@ -74,6 +79,8 @@ def parse_rules(text: str) -> list[Rule]:
         raise UserError("The grammar has no rules. Write one such as  S -> 'dogs' 'bark'")
     rules = []
     for parent, own in choices.items():
+        if not own:
+            raise fault(start, f"{parent} has no rule")
         stated, blank = sum(p for _, p, _ in own if p), sum(p is None for _, p, _ in own)
         if stated >= 1 if blank else abs(stated - 1) > _TOLERANCE:
             raise fault(
@@ -113,6 +120,8 @@ def _choice(tokens: list[str], line: int) -> tuple[tuple[Symbol, ...], float | N
     if not tokens:
         raise fault(line, "a choice is empty. Write the rules above it with and without that part")
     for token in tokens:
+        if token[0] == "[":
+            raise fault(line, f"{tokens[-1]} follows the probability {token}. Is a | missing?")
         if not _is_name(token) and (
             token[0] not in "'\""
             or len(token) < 3
@@ -126,7 +135,7 @@ def _choice(tokens: list[str], line: int) -> tuple[tuple[Symbol, ...], float | N
 
 
 def is_treebank(text: str) -> bool:
-    return bool(re.match(r"(\s*[#*].*\n)*\s*\(", text[:10_000]))
+    return bool(re.match(r"(\s*[#*].*\n)*\s*\(\s*[^\s()]*\s*\(", text[:10_000]))
 
 
 def read_trees(text: str) -> Iterator[Tree]:

@@ -12,7 +12,7 @@ from desktop_lm.jobs import Job
 from desktop_lm.runtime.distributions import softmax
 from desktop_lm.runtime.model import LanguageModel
 
-Ability = Literal["units", "gates", "attention", "layers", "window", "gradients"]
+Ability = Literal["units", "gates", "attention", "layers", "window", "gradients", "source"]
 """A kind's settings list theirs in `shows`, so that it can be told without opening a model."""
 
 LACKS: dict[Ability, str] = {
@@ -21,7 +21,8 @@ LACKS: dict[Ability, str] = {
     "attention": "has no attention: only transformers do",
     "layers": "has no layers that could each predict a word: only transformers do",
     "window": "is neither a log-linear nor a feed-forward model",
-    "gradients": "is not a network, so it has no gradients",
+    "gradients": "is not a network that predicts the next word, so it has no such gradients",
+    "source": "is not a translator, so it has no source to look at",
 }
 
 Inputs = Sequence[tuple[Ints, Ints]]
@@ -55,10 +56,13 @@ class Attention:
     queries: Sequence[Floats]
     """By layer, (heads, tokens, d), already divided by the square root of a head's width."""
     keys: Sequence[Floats]
+    looks_ahead: bool = False
 
     def weights(self, layer: int, heads: slice, rows: range) -> Floats:
-        """(heads, rows, rows.stop): how each of some tokens shares out its attention."""
+        """(heads, rows, tokens seen): how each of some tokens shares out its attention."""
         queries = self.queries[layer][heads, rows.start : rows.stop]
+        if self.looks_ahead:
+            return softmax(queries @ self.keys[layer][heads].mT)
         scores = queries @ self.keys[layer][heads, : rows.stop].mT
         scores[..., rows.start :] += np.triu(np.full((len(rows),) * 2, -np.inf, np.float32), 1)
         return softmax(scores)

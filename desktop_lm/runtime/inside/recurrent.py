@@ -25,7 +25,7 @@ _WEIGHTS = ("weight_ih", "bias_ih", "weight_hh", "bias_hh")
 
 class RecurrentInside:
     def __init__(self, model: "StatefulModel", settings: RecurrentSettings) -> None:
-        self._model, self._cell = model, CELLS[str(settings.__struct_config__.tag)]
+        self._model, self._cell = model, CELLS[settings.cell]
         self.layers, self.units = settings.layers, settings.units
         self.memory, self.states, self.gates = (
             self._cell.memory,
@@ -62,7 +62,7 @@ class RecurrentInside:
                 [rows, 1] if name.startswith("weight") else [rows],
                 pins if name == "bias_ih" else dict.fromkeys(pins, 0),
             )
-        start = np.zeros((1, self._model.settings.state_width), np.float32)
+        start = self._model.blank.copy()
         self._by_layer(start)[0, layer, -1, unit] = value
         return self._model.with_body(graph.open(repack=True), start)
 

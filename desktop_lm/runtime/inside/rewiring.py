@@ -43,9 +43,9 @@ class MappedWeights:
 
 
 class Rewiring:
-    def __init__(self, weights: MappedWeights) -> None:
+    def __init__(self, weights: MappedWeights, file: str = "body.onnx") -> None:
         self._weights = weights
-        self._model = onnx.ModelProto.FromString((weights.folder / "body.onnx").read_bytes())
+        self._model = onnx.ModelProto.FromString((weights.folder / file).read_bytes())
         self._graph = self._model.graph
         self._readers: dict[str, Node] = {
             name: node for node in self._graph.node for name in node.input
@@ -97,6 +97,8 @@ class Rewiring:
 
     def tap(self, values: Sequence[str]) -> None:
         """Give out these values and no others, and drop all that they do not need."""
+        for kernel in self.nodes("GroupQueryAttention"):
+            kernel.input[3:5] = ["", ""]  # no cache
         taps = [self.compute("Identity", value) for value in values]
         graph, needed = self._graph, set(taps)
         for node in reversed(graph.node):

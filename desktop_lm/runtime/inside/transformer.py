@@ -11,8 +11,8 @@ from desktop_lm.jobs import Job
 from desktop_lm.runtime.graphs import outputs_of
 from desktop_lm.runtime.inside.abilities import Attention, Inputs, Sweep
 from desktop_lm.runtime.inside.rewiring import MappedWeights, Rewiring
-from desktop_lm.runtime.model import LanguageModel
-from desktop_lm.runtime.prefix_tree import HIDDEN, PACK
+from desktop_lm.runtime.model import LanguageModel, role_of
+from desktop_lm.runtime.prefix_tree import PACK
 
 if TYPE_CHECKING:
     from desktop_lm.runtime.transformer import TransformerModel
@@ -20,11 +20,14 @@ if TYPE_CHECKING:
 Finder = Callable[[Rewiring, int], list[str]]
 """The values to give out for one layer."""
 _ROWS = 64  # handed on at a time
-_KERNEL = "GroupQueryAttention"
+
+
+def _kernels(graph: Rewiring) -> list[Any]:
+    return graph.nodes("GroupQueryAttention") or graph.nodes("MultiHeadAttention")
 
 
 def _queries_and_keys(graph: Rewiring, layer: int) -> list[str]:
-    return list(graph.nodes(_KERNEL)[layer].input[:2])
+    return list(_kernels(graph)[layer].input[:2])
 
 
 def _neurons(graph: Rewiring, layer: int) -> list[str]:
@@ -32,8 +35,12 @@ def _neurons(graph: Rewiring, layer: int) -> list[str]:
 
 
 def _stream_before(graph: Rewiring, layer: int) -> list[str]:
-    is_last = layer == len(graph.nodes(_KERNEL))
-    return ["hidden" if is_last else graph.meeting(f"blocks.{layer}.attention_norm.weight")]
+    if layer == len(_kernels(graph)):
+        return ["hidden"]
+    first = (
+        "attention.query" if graph.nodes("MultiHeadAttention") else "attention_norm"
+    )  # as in BERT
+    return [graph.meeting(f"blocks.{layer}.{first}.weight")]
 
 
 class TransformerInside:
@@ -44,6 +51,7 @@ class TransformerInside:
     def __init__(self, model: "TransformerModel") -> None:
         self._model, settings = model, model.settings
         self.layers, self.heads, self.units = settings.layers, settings.heads, settings.inner_width
+        self._looks_ahead = role_of(model) == "fills"
         self._weights = MappedWeights(model.folder)
         self._tapped = lru_cache(maxsize=2)(self._tap)
 
@@ -62,7 +70,7 @@ class TransformerInside:
                 own = slice(end, end := end + len(ids))
                 # Moving all the keys alike changes no weight, and spares huge ones from rounding.
                 near_zero = [k[:, own] - k[:, end - 1 : end] for k in keys]
-                yield Attention([q[:, own] for q in queries], near_zero)
+                yield Attention([q[:, own] for q in queries], near_zero, self._looks_ahead)
 
     def sweep(self, inputs: Inputs, layers: range, signals: Sequence[str], job: Job) -> Sweep:
         for rows, values in self._sweep(inputs, _neurons, layers, job):
@@ -100,18 +108,8 @@ class TransformerInside:
 
     def _tap(self, find: Finder, layers: range) -> Any:
         graph = Rewiring(self._weights)
-        for kernel in graph.nodes(_KERNEL):
-            kernel.input[3:5] = ["", ""]  # no cache
         graph.tap([value for layer in layers for value in find(graph, layer)])
         return graph.open()
 
     def _run(self, passages: list[Ints], find: Finder, layers: range, job: Job) -> list[Floats]:
-        """The passages end to end, each hidden from the others."""
-        owner = np.repeat(np.arange(len(passages)), list(map(len, passages)))
-        inputs = {
-            "embedded": self._model.embeddings.rows(np.concatenate(passages).tolist()),
-            "positions": np.concatenate([np.arange(len(ids)) for ids in passages]),
-            "mask": np.where(owner[:, None] == owner, np.float32(0), HIDDEN),
-            "total": np.array([len(owner)], np.int32),
-        }
-        return outputs_of(self._tapped(find, layers), inputs, job)
+        return outputs_of(self._tapped(find, layers), self._model.packed(passages), job)

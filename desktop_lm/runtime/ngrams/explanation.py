@@ -131,6 +131,8 @@ def _from_counts(
         remark += (
             f" The words not seen here hold {left / weights[0]:.4g} of those." * method.is_proper
         )
+    if usual := method.in_one(own_count, level, parameters):
+        working, remark = usual, ""
     if has_continuations and not is_longest:
         remark = f"Counted by the different words before it: {own_count:,}. {remark}"
     if not probability:

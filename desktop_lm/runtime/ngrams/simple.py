@@ -41,6 +41,11 @@ class AddK(Method):
         below = f"({level.total[0]:,.0f} + {added})"
         return (f"{count:,} / {below}", f"{added} / {below}") if level.is_longest[0] else ("0", "1")
 
+    def in_one(self, count: int, level: Level, parameters: Parameters) -> str:
+        k, total = f"{parameters[0]:g}", f"{level.total[0]:,.0f}"
+        is_used = bool(level.is_longest[0])
+        return f"({count:,} + {k}) / ({total} + {k} × {level.vocabulary:,})" * is_used
+
 
 class Interpolation(Method):
     """A fixed share of the counts at each order (Jelinek and Mercer 1980)."""

@@ -65,6 +65,10 @@ class Method:
         """The same two as sums to read, for one n-gram of a level with one context."""
         raise NotImplementedError
 
+    def in_one(self, count: int, level: Level, parameters: Parameters) -> str:
+        """The whole sum, if it is usually written otherwise than as those two terms."""
+        return ""
+
     def weight(self, level: Level, left: Floats, shorter: Floats) -> tuple[Floats, Floats]:
         """For backing off: by context, the factors of what is seen, and of the shorter context."""
         raise NotImplementedError

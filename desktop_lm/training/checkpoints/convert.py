@@ -6,6 +6,7 @@ from pathlib import Path
 from desktop_lm.jobs import Job
 from desktop_lm.library.folder import save_tokeniser, seal
 from desktop_lm.library.manifest import Manifest
+from desktop_lm.runtime.encoder_settings import MaskedSettings
 from desktop_lm.training.checkpoints.families import read_json, recognise
 from desktop_lm.training.checkpoints.tokeniser import read_tokeniser
 from desktop_lm.training.checkpoints.weights import convert_weights
@@ -23,7 +24,7 @@ def convert(source: Path, target: Path, job: Job, hub_id: str = "", revision: st
         name=source.name,
         settings=settings,
         tokeniser=save_tokeniser(target, tokeniser),
-        scope="stream",
+        scope="sentences" if isinstance(settings, MaskedSettings) else "stream",
         source=hub_id or f"the folder {source.name}",
         revision=revision,
         licence=_licence(source / "README.md"),

@@ -2,10 +2,7 @@
 
 import json
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import torch
@@ -13,29 +10,8 @@ from torch import Tensor
 
 from desktop_lm.errors import UserError
 from desktop_lm.runtime.transformer_settings import TransformerSettings
-
-Config = dict[str, Any]
-
-_ACTIVATIONS = {
-    "gelu": "gelu",
-    "gelu_new": "gelu_tanh",
-    "gelu_fast": "gelu_tanh",
-    "gelu_pytorch_tanh": "gelu_tanh",
-    "relu": "relu",
-    "silu": "silu",
-    "swish": "silu",
-}
-
-
-@dataclass(frozen=True)
-class Family:
-    read_shape: Callable[[Config], Config]
-    fixed: Config
-    """Settings that would change the arithmetic, each with the only value that we run."""
-    names: dict[str, str]
-    """Our modules' names to theirs, without their prefix; {} stands for the layer."""
-    take: Callable[[Tensor, str, TransformerSettings], Tensor] = lambda tensor, _name, _s: tensor
-    """Our tensor out of theirs."""
+from desktop_lm.training.checkpoints.family import Config, Family, activation, names
+from desktop_lm.training.checkpoints.masked_families import MASKED_FAMILIES
 
 
 def _gpt2(config: Config) -> Config:
@@ -48,7 +24,7 @@ def _gpt2(config: Config) -> Config:
         "key_value_heads": heads,
         "head_width": width // heads,
         "inner_width": config.get("n_inner") or 4 * width,
-        "activation": _activation(config.get("activation_function", "gelu_new")),
+        "activation": activation(config.get("activation_function", "gelu_new")),
         "norm_epsilon": config.get("layer_norm_epsilon", 1e-5),
         "tied": config.get("tie_word_embeddings", True),
     }
@@ -76,7 +52,7 @@ def _common(config: Config, rotary_share: float, rotary_base: float) -> Config:
 def _gpt_neox(config: Config) -> Config:
     shape = _common(config, config.get("rotary_pct", 0.25), config.get("rotary_emb_base", 10_000))
     return shape | {
-        "activation": _activation(config.get("hidden_act", "gelu")),
+        "activation": activation(config.get("hidden_act", "gelu")),
         "norm_epsilon": config.get("layer_norm_eps", 1e-5),
         "parallel_residual": config.get("use_parallel_residual", True),
         "attention_bias": config.get("attention_bias", True),
@@ -85,19 +61,13 @@ def _gpt_neox(config: Config) -> Config:
 
 def _llama(config: Config) -> Config:
     return _common(config, 1.0, config.get("rope_theta", 10_000)) | {
-        "activation": _activation(config.get("hidden_act", "silu")),
+        "activation": activation(config.get("hidden_act", "silu")),
         "gated": True,
         "norm": "rms",
         "norm_epsilon": config.get("rms_norm_eps", 1e-6),
         "attention_bias": config.get("attention_bias", False),
         "feed_forward_bias": config.get("mlp_bias", False),
     }
-
-
-def _activation(name: str) -> str:
-    if name not in _ACTIVATIONS:
-        raise UserError(f'The activation function "{name}" is not supported.')
-    return _ACTIVATIONS[name]
 
 
 def _rotary_rates(rope: Config, base: float, rotated: int) -> list[float]:
@@ -144,11 +114,8 @@ def _take_gpt_neox(tensor: Tensor, name: str, settings: TransformerSettings) -> 
     return by_head.flatten(0, 1)
 
 
-def _names(outer: Config, block: str, inner: Config) -> dict[str, str]:
-    return outer | {f"blocks.{{}}.{ours}": f"{block}.{{}}.{its}" for ours, its in inner.items()}
-
-
 FAMILIES = {
+    **MASKED_FAMILIES,
     "gpt2": Family(
         _gpt2,
         {
@@ -156,7 +123,7 @@ FAMILIES = {
             "scale_attn_by_inverse_layer_idx": False,
             "add_cross_attention": False,
         },
-        _names(
+        names(
             {"tokens": "wte", "positions": "wpe", "norm": "ln_f", "output": "lm_head"},
             "h",
             {
@@ -175,7 +142,7 @@ FAMILIES = {
     "gpt_neox": Family(
         _gpt_neox,
         {},
-        _names(
+        names(
             {"tokens": "embed_in", "norm": "final_layer_norm", "output": "embed_out"},
             "layers",
             {
@@ -194,7 +161,7 @@ FAMILIES = {
     "llama": Family(
         _llama,
         {"rope_interleaved": False, "partial_rotary_factor": 1.0},
-        _names(
+        names(
             {"tokens": "embed_tokens", "norm": "norm", "output": "lm_head"},
             "layers",
             {
@@ -226,11 +193,13 @@ def recognise(config: Config) -> tuple[Family, TransformerSettings]:
     if family is None:
         raise UserError(
             f'The architecture "{config.get("model_type", "unnamed")}" is not supported. '
-            "Desktop LM runs the GPT-2, GPT-NeoX (Pythia) and Llama families."
+            "Desktop LM runs the GPT-2, GPT-NeoX (Pythia), Llama, BERT, DistilBERT and RoBERTa "
+            "families."
         )
+    heads = ("MaskedLM", "PreTraining") if family in MASKED_FAMILIES.values() else ("CausalLM",)
     for architecture in config.get("architectures") or []:
-        if "For" in architecture and not architecture.endswith("ForCausalLM"):
-            raise UserError(f"This checkpoint is a {architecture}, which predicts no next word.")
+        if "For" in architecture and not architecture.endswith(heads):
+            raise UserError(f"This checkpoint is a {architecture}, which predicts no words.")
     for key, reason in (
         ("quantization_config", "quantised weights would change every score"),
         ("auto_map", "it asks to run code of its own"),
@@ -242,7 +211,7 @@ def recognise(config: Config) -> tuple[Family, TransformerSettings]:
             raise UserError(f"The setting {key} = {json.dumps(config[key])} is not supported.")
     try:
         shape = family.read_shape(config) | {"vocabulary": config["vocab_size"]}
-        return family, msgspec.convert(shape, TransformerSettings)
+        return family, msgspec.convert(shape, family.settings)
     except KeyError as error:
         raise UserError(f"The checkpoint's config.json lacks the setting {error}.") from error
     except (TypeError, ZeroDivisionError, msgspec.ValidationError) as error:

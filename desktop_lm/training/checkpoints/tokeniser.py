@@ -5,18 +5,21 @@ from pathlib import Path
 import tokenizers
 
 from desktop_lm.errors import UserError
-from desktop_lm.text.subwords import SubwordTokeniser
-from desktop_lm.training.checkpoints.families import Config, read_json
+from desktop_lm.text.subwords import MaskingTokeniser, SubwordTokeniser
+from desktop_lm.training.checkpoints.families import read_json
+from desktop_lm.training.checkpoints.family import Config
+from desktop_lm.training.checkpoints.masked_families import MASKED_FAMILIES
 
 FILES = ("tokenizer.json", "tokenizer_config.json", "special_tokens_map.json")
-OLDER_FILES = ("vocab.json", "merges.txt")
+OLDER_FILES = ("vocab.json", "merges.txt", "vocab.txt")
+_MASKING = (("[CLS]", "[SEP]", "[MASK]"), ("<s>", "</s>", "<mask>"))
 
 
 def read_tokeniser(folder: Path, config: Config, rows: int) -> SubwordTokeniser:
     options: Config = {}
     for name in FILES[1:]:
         options |= read_json(folder / name) if (folder / name).is_file() else {}
-    inner = _read(folder)
+    inner = _read(folder, options)
     if options.get("add_prefix_space") and isinstance(
         inner.pre_tokenizer, tokenizers.pre_tokenizers.ByteLevel
     ):
@@ -27,6 +30,13 @@ def read_tokeniser(folder: Path, config: Config, rows: int) -> SubwordTokeniser:
             f"The checkpoint's tokeniser has {size:,} ids, but its model has only {rows:,} rows. "
             "They do not belong together."
         )
+    if config["model_type"] in MASKED_FAMILIES:
+        for names in _MASKING:
+            ids = [own for name in names if (own := inner.token_to_id(name)) is not None]
+            if len(ids) == len(names):
+                inner.add_special_tokens(list(names))
+                return MaskingTokeniser(inner, ids[0], ids[1], rows, ids[2])
+        raise UserError("The checkpoint's tokeniser has no [MASK] or <mask>.")
     start, end = (_special_id(inner, config, options, role) for role in ("bos", "eos"))
     if start is None and end is None:
         raise UserError("The checkpoint names no start token, so a first word could not be scored.")
@@ -35,16 +45,24 @@ def read_tokeniser(folder: Path, config: Config, rows: int) -> SubwordTokeniser:
     return SubwordTokeniser(inner, found[0], found[-1], rows)
 
 
-def _read(folder: Path) -> tokenizers.Tokenizer:
+def _read(folder: Path, options: Config) -> tokenizers.Tokenizer:
     try:
         if (folder / FILES[0]).is_file():
             return tokenizers.Tokenizer.from_file(str(folder / FILES[0]))
-        if all((folder / name).is_file() for name in OLDER_FILES):
-            model = tokenizers.models.BPE.from_file(*(str(folder / name) for name in OLDER_FILES))
+        if all((folder / name).is_file() for name in OLDER_FILES[:2]):
+            model = tokenizers.models.BPE.from_file(
+                *(str(folder / name) for name in OLDER_FILES[:2])
+            )
             inner = tokenizers.Tokenizer(model)
             inner.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=False)
             inner.decoder = tokenizers.decoders.ByteLevel()
             return inner
+        if (folder / OLDER_FILES[2]).is_file():
+            lowercase = options.get("do_lower_case", True)
+            bert = tokenizers.BertWordPieceTokenizer(
+                str(folder / OLDER_FILES[2]), lowercase=lowercase
+            )
+            return tokenizers.Tokenizer.from_str(bert.to_str())
     except Exception as error:  # tokenizers raises nothing narrower
         raise UserError(f"The checkpoint's tokeniser is damaged: {error}.") from error
     raise UserError("The checkpoint has no tokenizer.json, nor vocab.json with merges.txt.")

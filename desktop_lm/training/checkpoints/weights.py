@@ -14,14 +14,15 @@ from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 from desktop_lm.library.shelf import require_space
 from desktop_lm.runtime.transformer_settings import TransformerSettings
-from desktop_lm.training.checkpoints.families import Family, read_json
-from desktop_lm.training.networks.transformer import Transformer
+from desktop_lm.training.checkpoints.families import read_json
+from desktop_lm.training.checkpoints.family import Family
+from desktop_lm.training.networks.kinds import build
 from desktop_lm.training.saving import write_tensors
 
 FORMATS = ("model.safetensors", "pytorch_model.bin")
 """In order of preference. Either may be split into shards, which `<name>.index.json` lists."""
 _SHARD = 500_000_000  # bytes
-_PREFIX = re.compile(r"^(transformer|gpt_neox|model)\.")
+_PREFIX = re.compile(r"^(transformer|gpt_neox|model|bert|distilbert|roberta)\.")
 
 
 def weight_files(folder: Path, has: Callable[[str], bool]) -> list[str]:
@@ -40,7 +41,7 @@ def convert_weights(
 ) -> None:
     theirs = dict(_stored(source))
     with torch.device("meta"):
-        ours = Transformer(settings).state_dict()
+        ours = build(settings).state_dict()
     total = sum(tensor.nbytes for tensor in ours.values())
     require_space(total)
     shard: dict[str, Tensor] = {}
@@ -94,4 +95,6 @@ def _stored(folder: Path) -> Iterator[tuple[str, Callable[[], Tensor]]]:
             raise UserError(f"{name} holds more than weights, so it was not opened.") from error
         except (safetensors.SafetensorError, RuntimeError, EOFError) as error:
             raise UserError(f"{name} is damaged or cut short. Download it again.") from error
-        yield from ((_PREFIX.sub("", key), partial(read, key)) for key in keys)
+        for key in keys:  # the first BERTs have other names for a norm's parts
+            own = _PREFIX.sub("", key).replace("Norm.gamma", "Norm.weight")
+            yield own.replace("Norm.beta", "Norm.bias"), partial(read, key)

@@ -6,15 +6,19 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from desktop_lm.runtime import encoder_settings as encoders
 from desktop_lm.runtime import stateful_settings as shapes
 from desktop_lm.runtime.transformer_settings import TransformerSettings
+from desktop_lm.training.networks.bert import Bert
 from desktop_lm.training.networks.elman import Elman
 from desktop_lm.training.networks.feed_forward import FeedForward
 from desktop_lm.training.networks.gru import Gru
+from desktop_lm.training.networks.labeller import Labeller
 from desktop_lm.training.networks.log_linear import LogLinear
 from desktop_lm.training.networks.lstm import Lstm
 from desktop_lm.training.networks.network import Network
 from desktop_lm.training.networks.transformer import Block, Transformer
+from desktop_lm.training.networks.translators import LstmTranslator, TransformerTranslator
 
 _NETWORKS: dict[type, Callable[[Any], Network]] = {
     shapes.LogLinearSettings: LogLinear,
@@ -23,6 +27,10 @@ _NETWORKS: dict[type, Callable[[Any], Network]] = {
     shapes.GruSettings: Gru,
     shapes.LstmSettings: Lstm,
     TransformerSettings: Transformer,
+    encoders.LstmTranslatorSettings: LstmTranslator,
+    encoders.TransformerTranslatorSettings: TransformerTranslator,
+    encoders.LabellerSettings: Labeller,
+    encoders.MaskedSettings: Bert,
 }
 
 

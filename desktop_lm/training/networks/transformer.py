@@ -25,19 +25,23 @@ ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
 }
 
 
-def attend_causally(_layer: int, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
-    """softmax(QK'/sqrt(d))V, each token seeing itself and the tokens before it."""
+def attend_with(
+    bias: Tensor | float, _layer: int, queries: Tensor, keys: Tensor, values: Tensor
+) -> Tensor:
+    """softmax(QK'/sqrt(d) + bias)V. The bias hides what must not be seen."""
     queries, keys, values = (x.transpose(-3, -2) for x in (queries, keys, values))  # (..., H, T, d)
-    length, (heads, shared) = queries.shape[-2], (queries.shape[-3], keys.shape[-3])
-    if shared < heads:
+    if (shared := keys.shape[-3]) < (heads := queries.shape[-3]):
         keys, values = (x.repeat_interleave(heads // shared, dim=-3) for x in (keys, values))
-    future = queries.new_full((length, length), -torch.inf).triu(1)
     # Written out, this is several times faster in bfloat16 than PyTorch's fused kernel.
-    weights = ((queries * queries.shape[-1] ** -0.5) @ keys.mT + future).softmax(
-        -1
-    )  # (..., H, T, T)
-    attended: Tensor = weights @ values
+    scores = (queries * queries.shape[-1] ** -0.5) @ keys.mT + bias  # (..., H, T, T)
+    attended: Tensor = scores.softmax(-1).to(values.dtype) @ values
     return attended.transpose(-3, -2)
+
+
+def attend_causally(layer: int, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
+    """Each token sees itself and the tokens before it."""
+    future = queries.new_full((queries.shape[-3],) * 2, -torch.inf).triu(1)
+    return attend_with(future, layer, queries, keys, values)
 
 
 def rotate(x: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
@@ -64,8 +68,16 @@ class Attention(nn.Module):
         self.value = nn.Linear(width, settings.key_value_heads * self.head_width, bias)
         self.output = nn.Linear(settings.heads * self.head_width, width, bias)
 
-    def forward(self, x: Tensor, turn: tuple[Tensor, Tensor] | None, attend: Attend) -> Tensor:
-        parts = self.query(x), self.key(x), self.value(x)
+    def forward(
+        self,
+        x: Tensor,
+        turn: tuple[Tensor, Tensor] | None,
+        attend: Attend,
+        source: Tensor | None = None,
+    ) -> Tensor:
+        """The tokens attend to each other, unless there is a `source` to attend to."""
+        source = x if source is None else source
+        parts = self.query(x), self.key(source), self.value(source)
         queries, keys, values = (part.unflatten(-1, (-1, self.head_width)) for part in parts)
         if turn is not None:
             queries, keys = rotate(queries, *turn), rotate(keys, *turn)

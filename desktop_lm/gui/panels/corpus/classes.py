@@ -12,6 +12,7 @@ from desktop_lm.gui.panels.corpus.view import View
 from desktop_lm.gui.widgets.controls import button, column, label, row, spin_box
 from desktop_lm.gui.widgets.table import Table
 from desktop_lm.library import shelf
+from desktop_lm.text.phrases import counted
 from desktop_lm.training.recipe import ORDER
 
 _PATH, _NAMED = Qt.ItemDataRole.UserRole, 12
@@ -69,7 +70,8 @@ class ClassesView(View):
             words = classes.under(own)
             names = "  ".join(map(classes.index.label, words[:_NAMED].tolist()))
             item = QTreeWidgetItem(
-                parent, [names if own in classes.paths else f"{own}  ·  {len(words):,} words"]
+                parent,
+                [names if own in classes.paths else f"{own}  ·  {counted(len(words), 'word')}"],
             )
             item.setData(0, _PATH, own)
             if own not in classes.paths:

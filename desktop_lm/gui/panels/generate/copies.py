@@ -28,7 +28,7 @@ class Copies(ElidedLabel):
         from desktop_lm.library.indexes import Cutting
 
         manifest, text = self._workspace.in_use[0].manifest, self._editor.text
-        if not manifest or not manifest.corpus:
+        if not manifest or not manifest.corpus or self._workspace.role != "predicts":
             return
         if not (sources := catalogue.corpora_of(manifest.corpus)):
             self.setText("To see what it copies, add the text it learnt from in Corpus.")

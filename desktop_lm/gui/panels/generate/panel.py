@@ -3,13 +3,15 @@
 from collections.abc import Callable
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QStackedWidget, QWidget
 
 from desktop_lm.analysis import generation
+from desktop_lm.analysis.beams import Node, tree_of
 from desktop_lm.analysis.comparison import Comparison
 from desktop_lm.analysis.expectations import Edit
 from desktop_lm.analysis.generation import Draft
-from desktop_lm.gui.exports import Export, TableExport
+from desktop_lm.analysis.translation import room_for
+from desktop_lm.gui.exports import Export, FigureExport, TableExport
 from desktop_lm.gui.panels.generate.copies import Copies
 from desktop_lm.gui.panels.generate.next_token import NextToken
 from desktop_lm.gui.panels.generate.settings import Settings
@@ -17,12 +19,13 @@ from desktop_lm.gui.panels.generate.versions import Version, Versions
 from desktop_lm.gui.panels.panel import Panel
 from desktop_lm.gui.runner import Runner
 from desktop_lm.gui.text_area import TextArea
+from desktop_lm.gui.widgets.beam_tree import BeamTree
 from desktop_lm.gui.widgets.controls import button, column, row, spin_box, tab_bar
 from desktop_lm.gui.workspace import Workspace
 from desktop_lm.jobs import Job
 from desktop_lm.text.tables import Columns
 
-NEXT_TOKEN, VERSIONS = range(2)
+NEXT_TOKEN, VERSIONS, BEAMS = range(3)
 _BRANCHES_KEPT = 6
 Written = list[tuple[Draft, Comparison]]
 
@@ -41,11 +44,15 @@ class GeneratePanel(Panel):
         self.step_button = button("Step", self.step, tip="Write one token.")
         self.length = spin_box("Length", 1, 5000, 40, suffix=" tokens")
         self.samples = spin_box("Samples", 1, 8, 1, suffix=" at a time")
-        self.views = tab_bar(["Next token", "Versions"], "views")
+        self.views = tab_bar(["Next token", "Versions", "Beams"], "views")
         choosing, stack = QWidget(), QStackedWidget()
         choosing.setLayout(row(self.settings, self.next_token, spacing=28))
         stack.addWidget(choosing)
         stack.addWidget(self.versions)
+        self.beams, scroll = BeamTree(), QScrollArea(widgetResizable=True)
+        scroll.setFrameShape(QFrame.Shape.NoFrame)
+        scroll.setWidget(self.beams)
+        stack.addWidget(scroll)
         actions = row(
             self.write_button, self.step_button, 6, self.length, self.samples, None, self.views
         )
@@ -55,9 +62,14 @@ class GeneratePanel(Panel):
         self._draft: Draft | None = None  # knows the very tokens written, which the text does not
         self._samples: list[Version] = []
         self._branches: list[Version] = []
-        self._setting = (workspace.in_use[0].folder, workspace.options.lines_apart)
+        self._setting = (
+            workspace.in_use[0].folder,
+            workspace.options.lines_apart,
+            workspace.source,
+        )
         self._looker = Runner(self)
         self._looked_at: object = None
+        self._tree, self._translates = list[list[Node]](), False
         self.views.currentChanged.connect(stack.setCurrentIndex)
         self.settings.changed.connect(self.next_token.reshape)
         self.next_token.bars.picked.connect(lambda tokens: self.choose(*tokens))
@@ -85,12 +97,16 @@ class GeneratePanel(Panel):
             "written_by": [each.origin for each in versions],
         }
         own = TableExport("Versions", lambda: [table], "See the column written_by.")
-        return self.next_token.exports(notes) + ([own] if versions else [])
+        tree = [FigureExport("Beams", self.beams.figure, notes)] * (not self.beams.is_empty)
+        return [*self.next_token.exports(notes), *tree, *[own] * bool(versions)]
 
-    def write_or_stop(self) -> None:
+    def write_or_stop(self, *, afresh: bool = True) -> None:
+        """A translator starts `afresh`, and what stood there is kept among the versions."""
         if self.runner.is_busy:
             self.runner.cancel()
         else:
+            if afresh and self._translates:
+                self._branch(0, "")
             self._generate(self.length.value(), self.samples.value())
 
     def step(self) -> None:
@@ -108,7 +124,7 @@ class GeneratePanel(Panel):
 
     def continue_from(self, offset: int) -> None:
         self._branch(offset, "")
-        self.write_or_stop()
+        self.write_or_stop(afresh=False)
 
     def _branch(self, offset: int, addition: str) -> None:
         self.runner.cancel()
@@ -142,11 +158,22 @@ class GeneratePanel(Panel):
         if not self.runner.is_busy:
             self.settings.draw_seed()
             sampling = self.settings.sampling()
-            self._write(
-                lambda draft, job: generation.generate(
-                    draft, length, sampling, job, samples=samples
-                )
+            source, tree = (
+                self.workspace.source if self._translates and length > 1 else None,
+                list[list[Node]](),
             )
+
+            def work(draft: Draft, job: Job) -> list[Draft]:
+                trail: list[list[Draft]] = []
+                most = length if source is None else room_for(draft.reading.model, source)
+                found = generation.generate(
+                    draft, most, sampling, job, samples=samples, trail=trail
+                )
+                tree.extend(tree_of(trail))
+                return found
+
+            self._tree = tree
+            self._write(work)
 
     def _starting_point(self) -> Callable[[Job], Draft]:
         workspace, draft = self.workspace, self._draft
@@ -187,7 +214,7 @@ class GeneratePanel(Panel):
                 ]
                 self._show_versions()
                 self.views.setCurrentIndex(VERSIONS)
-            if self._draft.ended:
+            if self._draft.ended and not self._translates:
                 self.text_area.notice.note(f"{comparison.names[0]} ended the text here.")
 
         self.text_area.notice.clear()
@@ -198,7 +225,12 @@ class GeneratePanel(Panel):
         )
 
     def _set_writing(self, writing: bool) -> None:
-        self.write_button.setText("Stop" if writing else "Write")
+        self.write_button.setText(
+            "Stop" if writing else "Translate" if self._translates else "Write"
+        )
+        self.beams.show_steps([] if writing else self._tree)
+        if self._tree and not writing and self.samples.value() == 1:
+            self.views.setCurrentIndex(BEAMS)
         self.text_area.editor.setReadOnly(writing)
         self._looker.cancel()
         self.workspace.hold(self, writing)
@@ -222,9 +254,20 @@ class GeneratePanel(Panel):
 
     def _forget_draft(self) -> None:
         """Another model, or another way of reading, gives other tokens."""
-        setting = (self.workspace.in_use[0].folder, self.workspace.options.lines_apart)
+        setting = (
+            self.workspace.in_use[0].folder,
+            self.workspace.options.lines_apart,
+            self.workspace.source,
+        )
+        if self._translates != (self.workspace.role == "translates"):
+            self._translates = not self._translates
+            self.settings.method.setCurrentText("Beam search" if self._translates else "Sampling")
+            self.write_button.setText("Translate" if self._translates else "Write")
+            self.length.setVisible(not self._translates)
         if setting != self._setting:
             self.runner.cancel()
+            self._tree = []
+            self.beams.show_steps([])
             self._setting, self._draft = setting, None
 
     def _show_versions(self) -> None:

@@ -22,7 +22,7 @@ from desktop_lm.gui.workspace import Workspace
 from desktop_lm.jobs import Job
 from desktop_lm.library import corpora
 from desktop_lm.library.shelf import Entry
-from desktop_lm.runtime.inside.abilities import Ability, can_show, inside
+from desktop_lm.runtime.inside.abilities import LACKS, Ability, can_show, inside
 
 Origin = corpora.Corpus | Path | None
 """Where to search: in a corpus, in a file, or in the text itself."""
@@ -78,18 +78,18 @@ class Bench(QObject):
         text, apart, open_models = (
             workspace.text,
             workspace.options.lines_apart,
-            workspace.open_models,
+            workspace.opener(1),
         )
         if entry != self.entry:
             self.entry, self.reading = entry, None
             self.switched.emit()
             self.colour(None)
             self.restated.emit()
-        if (wanted := self.is_active and (entry, text, apart)) != self._wanted:
+        if (wanted := self.is_active and (entry, text, apart, workspace.source)) != self._wanted:
             self._wanted, self.reading = wanted, None
 
             def work(job: Job) -> Reading | None:
-                reading = unread(open_models.get([entry], job)[0], text, lines_apart=apart)
+                reading = unread(open_models(job)[0], text, lines_apart=apart)
                 if serves(entry, "units"):
                     inside(reading.model, "units")  # loads what is slow to load, off this thread
                 reading.alignment("pieces")
@@ -99,7 +99,7 @@ class Bench(QObject):
                     else None
                 )
 
-            if self.is_active and serves(entry, "gradients"):
+            if self.is_active and any(serves(entry, each) for each in LACKS):
                 self.runner.start(work, self._show)
             else:
                 self.runner.cancel()

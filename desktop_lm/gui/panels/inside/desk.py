@@ -14,6 +14,7 @@ from desktop_lm.gui.panels.inside.gradients import GradientsView
 from desktop_lm.gui.panels.inside.heads.side import HeadSide
 from desktop_lm.gui.panels.inside.heads.views import HeadView, PairView, SwitchOffView
 from desktop_lm.gui.panels.inside.layers import LayersView
+from desktop_lm.gui.panels.inside.source import SourceView
 from desktop_lm.gui.panels.inside.units.passages import PassagesView
 from desktop_lm.gui.panels.inside.units.saturation import SaturationView
 from desktop_lm.gui.panels.inside.units.side import UnitSide
@@ -54,6 +55,7 @@ class Desk(QWidget):
             "Attention": [kind(bench, heads) for kind in (HeadView, PairView, SwitchOffView)],
             "Layers": [LayersView(bench)],
             "Word uses": [UsesView(bench)],
+            "Source": [SourceView(bench)],
             "Gradients": [GradientsView(bench)],
             "Window": [WindowView(bench)],
         }
@@ -128,6 +130,7 @@ class Desk(QWidget):
         self._example = example
         view = self.show_view(example.view)
         self._workspace.choose([self._model_of(example) or self.bench.entry])
+        self._text_area.source.setText(example.source or self._workspace.source)
         self._text_area.show_text(example.text, example.select, lines_apart=example.lines_apart)
         self._text_area.notice.clear()
         self.bench.search_in(None)
@@ -187,7 +190,11 @@ class Desk(QWidget):
         self.bench.colour(None)
 
     def _show_first(self, entry: Entry) -> None:
-        able = (title for title, view in self.views.items() if serves(entry, view.needs))
+        able = (
+            title
+            for title, view in {"Source": self.views["Source"], **self.views}.items()
+            if serves(entry, view.needs)
+        )
         self.show_view(next(able, self.view.title))
 
     def _turn(self) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 from desktop_lm.analysis.comparison import Comparison
 from desktop_lm.analysis.conventions import PER_BIT, Unit, probability_text
 from desktop_lm.gui.widgets.controls import column, label
+from desktop_lm.runtime.model import role_of
 from desktop_lm.text.tokens import visible
 
 _Index = QModelIndex | QPersistentModelIndex
@@ -127,6 +128,10 @@ def _summary(comparison: Comparison, unit: Unit) -> str:
     totals, scale = comparison.totals[0], PER_BIT[unit]
     if not comparison.is_complete or not totals.words:
         return ""
+    if role_of(model := comparison.readings[0].model) == "fills" or not getattr(
+        model, "is_proper", True
+    ):
+        return "This model's factors do not multiply into the probability of the text."
     base = {"bits": "2", "nats": "e", "log10": "10"}[unit]
     total, ends = f"{totals.surprisal * scale:,.2f}", f"{totals.end_surprisal * scale:,.2f}"
     counted = f"({total} + {ends} for sentence ends)" if totals.sentence_ends else total

@@ -3,32 +3,45 @@
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from desktop_lm.analysis.comparison import Comparison
 from desktop_lm.analysis.context_curve import ContextCurve, context_curves
+from desktop_lm.analysis.conventions import pooling_fault
 from desktop_lm.analysis.reports import curve_columns, difference_columns
 from desktop_lm.gui.exports import Export, FigureExport, TableExport
 from desktop_lm.gui.panels.panel import Panel
 from desktop_lm.gui.panels.read import charts
 from desktop_lm.gui.panels.read.chain_rule import ChainRule
 from desktop_lm.gui.plot_figure import plot_figure
+from desktop_lm.gui.runner import Runner
 from desktop_lm.gui.text_area import TextArea
 from desktop_lm.gui.widgets.controls import column, row, tab_bar, tooltip
 from desktop_lm.gui.widgets.plot import Plot
 from desktop_lm.gui.workspace import Workspace
 
 if TYPE_CHECKING:
+    from desktop_lm.gui.panels.read.trial import Trial
+    from desktop_lm.gui.panels.read.verdict import VerdictPane
     from desktop_lm.gui.panels.read.why import Why
 
-BY_WORD, DIFFERENCES, CONTEXT, CHAIN_RULE, WHY = range(5)
+BY_WORD, DIFFERENCES, CONTEXT, CHAIN_RULE, WHY, VERDICT, QUALITY = range(7)
 _VIEWS = {
     "By word": "Click a point to select its word. Drag to move, and scroll to zoom.",
     "Differences": "Where the compared models disagree.",
     "Context": "How the selected word's surprisal changes as the model sees more of the text.",
     "Chain rule": "How the words' probabilities multiply into that of the text.",
     "Why?": "Under an n-gram model: the counts, the arithmetic, and the lines of the corpus.",
+    "Verdict": "How the labels' probabilities move, word by word.",
+    "Quality": "On examples that it has not learnt from.",
+}
+_FOR_ROLE = {
+    "predicts": (BY_WORD, DIFFERENCES, CONTEXT, CHAIN_RULE, WHY),
+    "fills": (BY_WORD, DIFFERENCES, CONTEXT),
+    "translates": (BY_WORD, DIFFERENCES, CHAIN_RULE, QUALITY),
+    "labels": (VERDICT, QUALITY),
 }
 
 
@@ -51,9 +64,56 @@ class ReadPanel(Panel):
         for change in (workspace.read, workspace.selected, workspace.options_changed):
             change.connect(self._refresh)
         self.views.currentChanged.connect(self._refresh)
+        self.tester, self._is_entered, self._is_labelling = Runner(self), True, False
+        self.tester.failed.connect(text_area.notice.problem)
+        workspace.models_changed.connect(self._suit_model)
+        self._suit_model()
         self.views.currentChanged.connect(
-            lambda view: self.wants_room.emit(0.4) if view == WHY else None
+            lambda view: self.wants_room.emit(0.4) if view in (WHY, QUALITY) else None
         )
+
+    @cached_property
+    def verdict(self) -> "VerdictPane":
+        from desktop_lm.gui.panels.read.verdict import VerdictPane
+
+        self._stack.addWidget((pane := VerdictPane(self.workspace, self.text_area)).plot)
+        return pane
+
+    @cached_property
+    def trial(self) -> "Trial":
+        from desktop_lm.gui.panels.read.trial import Trial
+
+        self._stack.addWidget(trial := Trial(self.workspace, self.text_area, self.tester))
+        return trial
+
+    def side(self) -> QWidget | None:
+        return self.verdict if self._is_labelling else None
+
+    def enter(self) -> None:
+        self._is_entered = True
+        self._suit_model()
+
+    def leave(self) -> None:
+        self._is_entered = False
+        self._suit_model()
+
+    def _suit_model(self) -> None:
+        """A labeller has the text's colours and the right-hand pane, while Read is in view."""
+        offered = _FOR_ROLE[self.workspace.role]
+        with QSignalBlocker(self.views):
+            current = self.views.currentIndex()
+            for view in range(len(_VIEWS)):
+                self.views.setTabVisible(view, view in offered)
+            self.views.setCurrentIndex(current if current in offered else offered[0])
+        is_labelling = self._is_entered and VERDICT in offered
+        if is_labelling or self._is_labelling:
+            self._is_labelling = self.verdict.is_active = is_labelling
+            self.text_area.lend(self.text_area.fill_task_examples if is_labelling else None, 19)
+            self.text_area.level_button.setVisible(not is_labelling)
+            self.verdict.forget()
+            self.verdict.refresh()
+            self.wants_side.emit()
+        self._refresh()
 
     @cached_property
     def why(self) -> "Why":
@@ -73,8 +133,10 @@ class ReadPanel(Panel):
 
     def exports(self) -> list[Export]:
         comparison, view = self.workspace.comparison, self.views.currentIndex()
-        if view == WHY:
-            return self.why.exports()
+        if view >= WHY:
+            return (
+                self.why if view == WHY else self.verdict if view == VERDICT else self.trial
+            ).exports()
         if comparison is None or view == CHAIN_RULE or self.plot.chart is None:
             return []
         notes, unit = "\n".join(self.workspace.conventions()), self.workspace.options.unit
@@ -98,14 +160,16 @@ class ReadPanel(Panel):
             return
         workspace, view = self.workspace, self.views.currentIndex()
         comparison, index, options = workspace.comparison, workspace.index, workspace.options
-        self._stack.setCurrentWidget(
-            self.why if view == WHY else self.chain_rule if view == CHAIN_RULE else self.plot
-        )
+        if view >= WHY:
+            self._drop_curves()
+            own = self.why if view == WHY else self.verdict if view == VERDICT else self.trial
+            self._stack.setCurrentWidget(self.verdict.plot if view == VERDICT else own)
+            own.refresh()
+            return
+        self._stack.setCurrentWidget(self.chain_rule if view == CHAIN_RULE else self.plot)
         if view != CONTEXT or index is None:
             self._drop_curves()
-        if view == WHY:
-            self.why.refresh()
-        elif view == CHAIN_RULE:
+        if view == CHAIN_RULE:
             self.chain_rule.show_steps(comparison, options.unit, index)
         elif comparison is None or index is None:
             self.plot.show_chart(
@@ -119,6 +183,8 @@ class ReadPanel(Panel):
             )
         elif len(comparison.readings) < 2:
             self.plot.show_chart(None, message="Choose another model under “Compare with…”.")
+        elif fault := pooling_fault([each.model for each in comparison.readings]):
+            self.plot.show_chart(None, message=fault)
         elif comparison.level == "pieces":
             self.plot.show_chart(None, message="Models share words, not pieces. Switch to Words.")
         else:

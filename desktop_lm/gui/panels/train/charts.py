@@ -4,17 +4,19 @@ import numpy as np
 
 from desktop_lm.arrays import count_leading
 from desktop_lm.gui.widgets.curves import Curve, Curves
-from desktop_lm.training.history import History
+from desktop_lm.training.history import ERRORS, History
 
 
 def perplexity(history: History, *, is_over: bool) -> Curves:
     points = history.points
     curves = [Curve("Training text", np.array([point.training for point in points]), 1)]
+    if points[0].held_out is not None:
+        curves.insert(0, Curve("Held-out text", np.array([p.held_out for p in points], float), 0))
     if history.baseline:
-        held_out = np.array([point.held_out for point in points], float)
         baseline = Curve(history.baseline_name, np.array([history.baseline]), 2, is_level=True)
-        curves = [Curve("Held-out text", held_out, 0), *curves, baseline]
-    return _over_time("Perplexity", history, curves, is_over, logarithmic=True)
+        curves.append(baseline)
+    title = history.measure.capitalize()
+    return _over_time(title, history, curves, is_over, logarithmic=history.measure != ERRORS)
 
 
 def preferences(history: History, *, is_over: bool) -> Curves | None:

@@ -1,11 +1,14 @@
 """The form for a new model: its texts, its kind, its time and its tokens."""
 
 import itertools
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QFormLayout, QFrame, QLineEdit, QScrollArea, QWidget
 
+from desktop_lm.gui.panels.train.example_file import ExampleFile
 from desktop_lm.gui.panels.train.preview import Preview
 from desktop_lm.gui.panels.train.settings import Settings
 from desktop_lm.gui.panels.train.texts import Texts
@@ -15,14 +18,17 @@ from desktop_lm.gui.widgets.notice import Notice
 from desktop_lm.gui.workspace import Workspace
 from desktop_lm.library import shelf
 from desktop_lm.library.corpora import Corpus
-from desktop_lm.library.manifest import NetworkSettings
+from desktop_lm.library.spaces import tables_of
+from desktop_lm.runtime.model import role_of
 from desktop_lm.runtime.ngrams.methods import METHODS
+from desktop_lm.text.compressed import plain_stem
 from desktop_lm.training import runs
 from desktop_lm.training.recipe import (
     KINDS,
     LIMITS,
     MINUTES,
     ORDER,
+    TASKS,
     VECTOR_KINDS,
     Recipe,
     Tokenising,
@@ -55,6 +61,7 @@ class Form(QWidget):
             "Smoothing", {key: (m.title, m.summary) for key, m in METHODS.items()}
         )
         self.smoothing.setCurrentIndex(self.smoothing.findData("kneser-ney"))
+        self.examples, self.vectors = ExampleFile(), combo_box("Vectors", {})
         self._summary = label(role="muted", wrap=True)
         self.more_button = button("", self._fold, "quiet")
         self.train_button = button("Train", self.submitted.emit, "primary")
@@ -69,7 +76,12 @@ class Form(QWidget):
         self._was_vectors = False
         self.texts.chores.busy_changed.connect(self._follow)
         for change in (
-            *(self.texts.list.changed, self.tokens.changed, self.settings.changed),
+            *(
+                self.texts.list.changed,
+                self.tokens.changed,
+                self.settings.changed,
+                self.examples.changed,
+            ),
             *(self.kind.currentIndexChanged, self.base.currentIndexChanged),
         ):
             change.connect(self._follow)
@@ -83,7 +95,22 @@ class Form(QWidget):
             chosen["minutes"] = self.budget.currentData()
         if "order" in options:
             chosen |= {"order": self.order.value(), "smoothing": self.smoothing.currentData()}
-        return self._recipe(chosen)
+        if (kind := self.kind.currentData()) not in TASKS:
+            return self._recipe(chosen)
+        own = {"vectors": self.vectors.currentData(), "tags": self.examples.tags.text().strip()}
+        return Recipe(
+            name=self.name.text(),
+            kind=kind,
+            corpora=(str(self.examples.path),),
+            held_out=self.settings.held_out.value() / 100,
+            **chosen | {key: value for key, value in own.items() if key in options},
+        )
+
+    def receive(self, paths: Sequence[Path]) -> None:
+        if self.kind.currentData() in TASKS:
+            self.examples.open(paths[0])
+        else:
+            self.texts.add(paths)
 
     def start_from(self, entry: shelf.Entry) -> None:
         assert entry.manifest is not None
@@ -97,6 +124,8 @@ class Form(QWidget):
         """Until the user types one of their own."""
         kind, corpora = self.kind.currentData(), self.texts.list.chosen
         text = " + ".join(corpus.name for corpus in corpora[:2])[:60]
+        if kind in TASKS:
+            text = plain_stem(self.examples.path)[:50] if self.examples.path else ""
         name = f"{text} {KINDS[kind].title if KINDS[kind].title[1].isupper() else kind}".strip()
         name = f"{self.base.currentText()[:35]} on {text}" if kind == "fine-tune" else name
         names = [entry.name for entry in self._workspace.entries]
@@ -104,7 +133,7 @@ class Form(QWidget):
         numbered = (f"{name} {n}" if n > 1 else name for n in itertools.count(1))
         free = next(each for each in numbered if shelf.name_key(each) not in taken)
         if self.name.text() in ("", self._suggested):
-            self.name.setText(free if corpora else "")
+            self.name.setText(free if text else "")
         self._suggested = free
 
     def _recipe(self, chosen: dict[str, Any]) -> Recipe:
@@ -125,19 +154,20 @@ class Form(QWidget):
         self._model = QFormLayout(horizontalSpacing=12, verticalSpacing=8)
         self._model.addRow("Kind", self.kind)
         self._model.addRow("", self._summary)
-        for control in (self.base, self.order, self.smoothing, self.budget):
+        for control in (self.base, self.order, self.smoothing, self.vectors, self.budget):
             self._model.addRow(control.accessibleName(), control)
         top = row(
-            column(label("Texts", "heading"), self.texts, None),
+            column(label("Texts", "heading"), self.texts, self.examples, None),
             column(label("Model", "heading"), self._model, None),
             spacing=28,
         )
         top.setStretch(0, 3)
         top.setStretch(1, 2)
+        self._tokens_heading = label("Tokens", "heading")
         page, footer, scroll = QWidget(), QFrame(), QScrollArea(widgetResizable=True)
         page.setLayout(
             column(
-                *(top, 12, label("Tokens", "heading"), self.tokens, 2, self.preview, 4),
+                *(top, 12, self._tokens_heading, self.tokens, 2, self.preview, 4),
                 *(row(self.more_button, None), self.settings, None),
                 margins=(24, 18, 24, 10),
             )
@@ -176,10 +206,18 @@ class Form(QWidget):
             chosen = self.base.currentData()
             self.base.clear()
             for entry in entries:
-                if entry.manifest and isinstance(entry.manifest.settings, NetworkSettings):
+                if entry.manifest and entry.manifest.can_be_tuned:
                     self.base.addItem(entry.name, str(entry.folder))
             self.base.setCurrentIndex(max(self.base.findData(chosen), 0))
-        self.tokens.offer_models([entry for entry in entries if entry.predicts])
+        chosen = self.vectors.currentData()
+        self.vectors.clear()
+        self.vectors.addItem("Learnt from nothing", "")
+        for entry in filter(tables_of, entries):
+            self.vectors.addItem(entry.name, str(entry.folder))
+        self.vectors.setCurrentIndex(max(self.vectors.findData(chosen), 0))
+        self.tokens.offer_models(
+            [e for e in entries if e.predicts and role_of(e.manifest) == "predicts"]
+        )
         self._follow()
 
     def _follow(self) -> None:
@@ -190,12 +228,22 @@ class Form(QWidget):
             (self.base, "base"),
             (self.order, "order"),
             (self.smoothing, "smoothing"),
+            (self.vectors, "vectors"),
             (self.budget, "minutes"),
         ):
             self._model.setRowVisible(control, option in about.options)
-        self.tokens.setHidden(kind == "fine-tune")
+        self.tokens.setHidden(kind == "fine-tune" or kind in TASKS)
+        for each in (self.texts, self._tokens_heading, self.preview):
+            each.setHidden(kind in TASKS)
+        self.examples.setVisible(kind in TASKS)
         self.settings.show_kind(kind)
-        self.train_button.setEnabled(bool(self.texts.list.chosen) and not self.texts.chores.is_busy)
         self.notice.clear()
         self.suggest_name()
-        self.preview.show_recipe(self._recipe({}))
+        if kind in TASKS:
+            self.examples.show_task(TASKS[kind])
+            self.train_button.setEnabled(self.examples.is_ready)
+        else:
+            self.train_button.setEnabled(
+                bool(self.texts.list.chosen) and not self.texts.chores.is_busy
+            )
+            self.preview.show_recipe(self._recipe({}))

@@ -40,4 +40,4 @@ class TrainPanel(WholePanel):
         return self.desk.exports()
 
     def receive(self, paths: Sequence[Path]) -> None:
-        self.desk.show_form().texts.add(paths)
+        self.desk.show_form().receive(paths)

@@ -111,7 +111,7 @@ class RunView(QWidget):
     def exports(self) -> list[Export]:
         history, found = self.history, list[Export]()
         notes = (
-            f"{self.name.text()} · {history.network} · perplexity per token, in float32, on fixed "
+            f"{self.name.text()} · {history.network} · {history.measure}, in float32, on fixed "
             f"samples of the text ({history.measured_tokens:,} tokens held out)"
         )
         captions = {
@@ -147,12 +147,16 @@ class RunView(QWidget):
         facts, self.history = entry.manifest.describe(), history_of(entry.folder) or History()
         self.name.setText(entry.name)
         measured = facts.get("Held-out perplexity")
-        self.status.setText(f"Perplexity {measured}" if measured else facts.get("Trained on", ""))
+        self.status.setText(
+            f"Perplexity {measured}"
+            if measured
+            else facts.get("Quality", facts.get("Trained on", ""))
+        )
         self.bar.hide()
         self.notice.note(facts.get("Notes", ""))
         return (
             {"read", "further"}
-            if entry.manifest.training
+            if entry.manifest.can_be_tuned
             else {"read" if entry.predicts else "explore"}
         )
 
@@ -200,7 +204,10 @@ class RunView(QWidget):
 def _facts(history: History) -> list[Fact]:
     if not (best := history.best):
         return []
-    sample = f"Perplexity on a fixed sample of {history.measured_tokens:,} held-out tokens."
+    sample = (
+        f"{history.measure.capitalize()} on a fixed sample of {history.measured_tokens:,} "
+        "held-out tokens."
+    )
     facts = [
         Fact("Tokens read", f"{history.points[-1].tokens:,}"),
         Fact("Computed on", history.computed_on, "Every figure shown is computed in float32."),

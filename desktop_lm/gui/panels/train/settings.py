@@ -32,6 +32,7 @@ _NUMBERS = {
 }
 _SWITCHES = {
     "tied": ("Tied embeddings", "One vector for reading a token and for predicting it."),
+    "both_ways": ("Both ways", "A classifier or a tagger also reads backwards: a BiLSTM."),
     "snapshots": ("Keep snapshots", "Earlier stages of the model, to go through in Read."),
 }
 _ACROSS = 4

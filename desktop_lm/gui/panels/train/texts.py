@@ -38,7 +38,11 @@ class Texts(QWidget):
         )
         self.offer.setProperty("role", "note")
         self.offer.setLayout(
-            column(self._offer_text, row(self.get_button, offline, None), margins=(10, 8, 10, 8))
+            column(
+                self._offer_text,
+                (column if single else row)(self.get_button, offline, None),
+                margins=(10, 8, 10, 8),
+            )
         )
         self.columns, self._asking, self._question = QComboBox(), QWidget(), label(wrap=True)
         self._tables: list[tuple[list[Path], list[str]]] = []

@@ -80,8 +80,10 @@ class HeadFinder(QWidget):
         found = None
         if kind == "between":
             source = attended.steps.group_at(offset)
-            self._list_words(words, source)
-            if (target := self.target.currentIndex()) > source:
+            self._list_words(words, source, attended.attention.looks_ahead)
+            if (
+                target := self.target.currentIndex()
+            ) > source and not attended.attention.looks_ahead:
                 self._show(
                     None, f"“{words[source]}” cannot attend to a later word. Choose an earlier one."
                 )
@@ -119,13 +121,17 @@ class HeadFinder(QWidget):
             )
         return exports
 
-    def _list_words(self, words: list[str], source: int) -> None:
+    def _list_words(self, words: list[str], source: int, looks_ahead: bool) -> None:
         if words is not self._words or self._wanted_target:
             place, wanted = (
                 self.target.currentIndex(),
                 self._wanted_target or self.target.currentData(),
             )
-            if self._wanted_target or words[place : place + 1] != [wanted] or place >= source:
+            if (
+                self._wanted_target
+                or words[place : place + 1] != [wanted]
+                or (place >= source and not looks_ahead)
+            ):
                 place = next(
                     (n for n in range(source - 1, 0, -1) if words[n] == wanted), max(source - 1, 0)
                 )

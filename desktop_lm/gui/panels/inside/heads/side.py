@@ -17,6 +17,7 @@ from desktop_lm.gui.runner import Inquiry
 from desktop_lm.gui.widgets.controls import column, label, row, tooltip
 from desktop_lm.gui.widgets.head_grid import HeadGrid
 from desktop_lm.jobs import Job
+from desktop_lm.runtime.model import role_of
 
 _TALLEST = 262
 
@@ -128,9 +129,13 @@ class HeadSide(QWidget):
 
     def visible(self, weights: Floats) -> Floats:
         """NaN where a word cannot look, and in the first column if that is hidden."""
-        shown = np.where(np.tri(weights.shape[-1], dtype=bool), weights, np.float32(np.nan))
+        size, looks_ahead = weights.shape[-1], role_of(self._bench.entry.manifest) == "fills"
+        shown = np.where(
+            np.tri(size, k=size * looks_ahead, dtype=bool), weights, np.float32(np.nan)
+        )
+        self.hide_first.setText("Hide the ends" if looks_ahead else "Hide (start)")
         if self.hide_first.isChecked():
-            shown[..., 0] = np.nan
+            shown[..., [0, -1 if looks_ahead else 0]] = np.nan
         return shown
 
     def limit(self, weights: Floats) -> float:

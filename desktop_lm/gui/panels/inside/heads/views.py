@@ -52,7 +52,7 @@ class _AttentionView(View):
 class HeadView(_AttentionView):
     title = "One head"
     guide = (
-        "Each word shares out its attention among itself and the words before it. Click a word "
+        "Each word shares out its attention among the words that it can see. Click a word "
         "on the right to find the heads that look at it."
     )
 

@@ -1,0 +1,90 @@
+"""Choosing the file of examples that a translator, a classifier or a tagger learns from."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from desktop_lm.errors import UserError, explain
+from desktop_lm.gui import dialogs
+from desktop_lm.gui.runner import Inquiry
+from desktop_lm.gui.widgets.controls import button, column, label, row
+from desktop_lm.gui.widgets.table import Table
+from desktop_lm.text.examples import USUAL_COLUMN, Example, Task, labels_of, read_examples
+
+_SHOWN = 50
+_WANTED: dict[Task, str] = {
+    "translator": "a sentence and its translation on each row",
+    "classifier": "a sentence and its label on each row",
+    "pair-classifier": "two sentences and their label on each row",
+    "tagger": "a treebank in CoNLL-U",
+}
+
+
+class ExampleFile(QWidget):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.path: Path | None = None
+        self._task: Task = "translator"
+        self.reading = Inquiry[tuple[str, list[Example]]](self)
+        self.about, self.table = label(wrap=True), Table("The examples")
+        self.table.setMinimumHeight(220)
+        self.tags = QLineEdit(USUAL_COLUMN, placeholderText="UPOS, XPOS, DEPREL, or a feature")
+        self.tags.setAccessibleName("The column to learn")
+        self.setLayout(
+            column(
+                row(button("Choose a file…", self._ask), self.tags, None), self.about, self.table
+            )
+        )
+        self.tags.editingFinished.connect(self._refresh)
+        self.reading.answered.connect(self._refresh)
+        self.reading.answered.connect(self.changed)
+
+    @property
+    def is_ready(self) -> bool:
+        return bool(self.reading.answer and self.reading.answer[1])
+
+    def open(self, path: Path) -> None:
+        self.path = path.resolve()
+        self.reading.drop()
+        self._refresh()
+        self.changed.emit()
+
+    def show_task(self, task: Task) -> None:
+        self._task = task
+        self._refresh()
+
+    def _refresh(self) -> None:
+        path, task, tags = self.path, self._task, self.tags.text().strip()
+
+        def work(_: object) -> tuple[str, list[Example]]:
+            assert path is not None
+            try:
+                found = read_examples(path, task, tags)
+                labels = () if task == "translator" else labels_of(found, path.name)
+            except (UserError, OSError) as error:
+                return explain(error), []
+            listed = f", labelled {', '.join(labels)[:120]}" * bool(labels)
+            return f"{path.name}: {len(found):,} examples{listed}.", found[:_SHOWN]
+
+        waiting = "Reading…" if path else f"Choose or drop a file: {_WANTED[task]}."
+        about, found = (self.reading.ask((path, task, tags), work) if path else None) or (
+            waiting,
+            [],
+        )
+        self.about.setText(about)
+        self.tags.setVisible(task == "tagger")
+        joint = " " if task == "tagger" else " | "
+        self.table.show_columns(
+            {
+                "given": [joint.join(e.texts) for e in found],
+                "answer": [" ".join(e.answers) for e in found],
+            }
+        )
+
+    def _ask(self) -> None:
+        kinds = "Examples (*.txt *.tsv *.csv *.xlsx *.ods *.conllu *.gz *.xz)"
+        if path := dialogs.ask_to_open(self, "Examples to learn from", kinds):
+            self.open(path)

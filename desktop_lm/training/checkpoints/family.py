@@ -1,0 +1,44 @@
+"""What must be said of a family of checkpoints, to read it into one of our networks."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from torch import Tensor
+
+from desktop_lm.errors import UserError
+from desktop_lm.runtime.transformer_settings import TransformerSettings
+
+Config = dict[str, Any]
+
+_ACTIVATIONS = {
+    "gelu": "gelu",
+    "gelu_new": "gelu_tanh",
+    "gelu_fast": "gelu_tanh",
+    "gelu_pytorch_tanh": "gelu_tanh",
+    "relu": "relu",
+    "silu": "silu",
+    "swish": "silu",
+}
+
+
+@dataclass(frozen=True)
+class Family:
+    read_shape: Callable[[Config], Config]
+    fixed: Config
+    """Settings that would change the arithmetic, each with the only value that we run."""
+    names: dict[str, str]
+    """Our modules' names to theirs, without their prefix; {} stands for the layer."""
+    take: Callable[[Tensor, str, TransformerSettings], Tensor] = lambda tensor, _name, _s: tensor
+    """Our tensor out of theirs."""
+    settings: type[TransformerSettings] = TransformerSettings
+
+
+def activation(name: str) -> str:
+    if name not in _ACTIVATIONS:
+        raise UserError(f'The activation function "{name}" is not supported.')
+    return _ACTIVATIONS[name]
+
+
+def names(outer: Config, block: str, inner: Config) -> dict[str, str]:
+    return outer | {f"blocks.{{}}.{ours}": f"{block}.{{}}.{its}" for ours, its in inner.items()}

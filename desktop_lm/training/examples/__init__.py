@@ -1,0 +1,1 @@
+"""Training on examples with answers: translators, classifiers and taggers."""
