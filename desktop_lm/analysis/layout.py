@@ -74,7 +74,7 @@ def passages(
     if role_of(model) == "fills" and model.window:
         lasts = np.flatnonzero(layout.is_end)
         closes = lasts[np.searchsorted(lasts, ends - 1)] + 1
-        stops = np.maximum(np.minimum(closes, origins + model.window - 1), ends)
+        stops = np.maximum(np.minimum(closes, origins + model.window), ends)
     origins = origins - started  # makes room for the start token
     rows, lengths = ranges(origins, stops), stops - origins
     ids, depth = layout.ids[rows], rows - np.repeat(origins, lengths)

@@ -27,7 +27,7 @@ class MaskedModel(TransformerModel):
         super().__init__(name, tokeniser, scope, settings, folder)
         assert isinstance(tokeniser, MaskingTokeniser)
         self._masking, self.stride = tokeniser, 64
-        self.window = settings.context - 1  # one place is the end token's
+        self.window = settings.context - 2  # the start and the end take a place each
 
     def masked(self, ids: Ints, place: int) -> Ints:
         """A context for `predict`: minus one stands at the place to be predicted."""

@@ -133,9 +133,7 @@ class MaskingTokeniser(SubwordTokeniser):
     def end_of_word(self, ids: Ints, place: int) -> int:
         """Past the pieces that go on with the letters, digits or bytes of the one at `place`."""
         end = place + 1
-        while end < len(ids) and all(
-            map(_is_inner, (self._bytes[ids[end - 1]][-1:], self._bytes[ids[end]][:1]))
-        ):
+        while end < len(ids) and _go_together(self._bytes[ids[end - 1]], self._bytes[ids[end]]):
             end += 1
         return end
 
@@ -146,11 +144,14 @@ class MaskingTokeniser(SubwordTokeniser):
             for found in _BLANK.finditer(text):
                 tokens.spans[tokens.spans > found.start()] += len(found[0]) - 1
                 tokens.ids[np.searchsorted(tokens.spans[:, 1], found.start(), "right")] = self.blank
+            for span in tokens.spans[:-1]:  # a space alone is the beginning of the next word
+                span[1] += text[span[0] : span[1]] == " " and bool(text[span[1] :][:1].strip())
         return encoded
 
 
-def _is_inner(byte: bytes) -> bool:
-    return byte.isalnum() or byte >= b"\x80"
+def _go_together(first: bytes, second: bytes) -> bool:
+    before, after = (each.isalnum() or each >= b"\x80" for each in (first[-1:], second[:1]))
+    return (before and after) or (first == b" " and bool(second[:1].strip()))
 
 
 def learn_subwords(

@@ -165,7 +165,7 @@ class HeatMap(Picture):
         widest = max(map(width_of, heapq.nlargest(8, grid.columns, len)), default=0)
         are_letters = sum(map(len, grid.columns)) < 1.5 * len(grid.columns)
         self._across.fit(self.width() - left - self._beside, grid.least[1], grid.most[1])
-        upright = are_letters or self._across.size >= min(widest, 52) - 4
+        upright = are_letters or self._across.size >= min(widest + 2, 48)
         top = (
             (20 if grid.columns else 2) if upright else min(widest, self.height() // 5) * 0.72 + 14
         )

@@ -72,7 +72,7 @@ class Desk(QWidget):
         self._patience = QTimer(self, interval=_PATIENCE, singleShot=True)
         self._patience.timeout.connect(self._blank)
         self._example: InsideExample | None = None
-        self._is_kept = False
+        self._is_kept, self._entered_with = False, ""
         self._arrange()
         for tabs in (self.tabs, *self._tabs):
             tabs.currentChanged.connect(self._turn)
@@ -94,8 +94,9 @@ class Desk(QWidget):
         self._workspace.hold(self, True)
         self._text_area.lend(self._fill_examples)
         self.bench.is_active = True
-        if not serves(self._workspace.in_use[0], self.view.needs):
-            self._show_first(self._workspace.in_use[0])
+        entry, last, self._entered_with = self._workspace.in_use[0], self._entered_with, self._workspace.role
+        if not serves(entry, self.view.needs) or last != self._entered_with == "translates":
+            self._show_first(entry)
         self._turn()
 
     def keep_text(self) -> None:

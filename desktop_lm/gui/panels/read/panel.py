@@ -105,6 +105,7 @@ class ReadPanel(Panel):
             for view in range(len(_VIEWS)):
                 self.views.setTabVisible(view, view in offered)
             self.views.setCurrentIndex(current if current in offered else offered[0])
+        self.views.setMinimumWidth(self.views.sizeHint().width())
         is_labelling = self._is_entered and VERDICT in offered
         if is_labelling or self._is_labelling:
             self._is_labelling = self.verdict.is_active = is_labelling

@@ -27,9 +27,10 @@ class Trial(QWidget):
     def __init__(self, workspace: Workspace, text_area: TextArea, runner: Runner) -> None:
         super().__init__()
         self._workspace, self._text_area, self._runner = workspace, text_area, runner
-        self.found: dict[Entry, Evaluation] = {}
+        self.found: dict[str, Evaluation] = {}
         self._listed = self._summary = Finding("", {})
         self._shown: object = None
+        self._tested: list[Entry] = []
         self._file: Path | None = None
         self.matrix, self.chart, self.table = (
             HeatMap("The confusion matrix"),
@@ -50,15 +51,15 @@ class Trial(QWidget):
     def test(self, path: Path) -> None:
         entries, models = self._workspace.in_use, self._workspace.open_models
 
-        def work(job: Job) -> dict[Entry, Evaluation]:
+        def work(job: Job) -> dict[str, Evaluation]:
             """All the models get the same examples: those that none of them learnt from."""
             own = [evaluation.examples_for(read_manifest(each.folder), path) for each in entries]
             examples, about = min(own, key=lambda each: len(each[0]))
             opened = zip(entries, models.get(entries, job), strict=True)
-            return {e: evaluation.evaluate(model, examples, job, text=about) for e, model in opened}
+            return {e.name: evaluation.evaluate(model, examples, job, text=about) for e, model in opened}
 
-        def show(found: dict[Entry, Evaluation]) -> None:
-            self.found, self._file = found, path
+        def show(found: dict[str, Evaluation]) -> None:
+            self.found, self._file, self._tested = found, path, entries
             self.refresh()
 
         self._text_area.forget_problem()
@@ -69,9 +70,9 @@ class Trial(QWidget):
         if self._shown == (wanted := (entries, self.found)):
             return
         self._shown = wanted
-        self.found = self.found if list(self.found) == entries else {}
+        self.found = self.found if self._tested == entries else {}
         stored = {e.name: e.manifest.quality for e in entries if e.manifest and e.manifest.quality}
-        qualities = {entry.name: each.quality for entry, each in self.found.items()} or stored
+        qualities = {name: each.quality for name, each in self.found.items()} or stored
         first = qualities.get(entries[0].name)
         self._summary = Finding("Nothing was held out to measure it on.", {})
         if first:
@@ -89,7 +90,7 @@ class Trial(QWidget):
             else " Test on a file to see its errors."
         )
         self.about.setText(self._summary.about + hint * (not self.matrix.is_empty))
-        self._list(self.found[entries[0]].answers(errors=True) if self.found else Finding("", {}))
+        self._list(self.found[entries[0].name].answers(errors=True) if self.found else Finding("", {}))
 
     def exports(self) -> list[Export]:
         notes, spared = self._summary.about, [self._file] if self._file else []

@@ -30,7 +30,6 @@ class ExampleFile(QWidget):
         self._task: Task = "translator"
         self.reading = Inquiry[tuple[str, list[Example]]](self)
         self.about, self.table = label(wrap=True), Table("The examples")
-        self.table.setMinimumHeight(220)
         self.tags = QLineEdit(USUAL_COLUMN, placeholderText="UPOS, XPOS, DEPREL, or a feature")
         self.tags.setAccessibleName("The column to learn")
         self.setLayout(
@@ -83,6 +82,8 @@ class ExampleFile(QWidget):
                 "answer": [" ".join(e.answers) for e in found],
             }
         )
+        self.table.fit_rows(12)
+        self.table.setVisible(bool(found))
 
     def _ask(self) -> None:
         kinds = "Examples (*.txt *.tsv *.csv *.xlsx *.ods *.conllu *.gz *.xz)"

@@ -88,7 +88,7 @@ class HeadView(_AttentionView):
             )
             part = f"Tokens {steps.steps.start:,} to {steps.steps.stop - 1:,}"
             cut = ", read without those before" * survey.attended.is_cut
-            is_whole = len(steps.steps) == len(reading.layout.ids) or reading.layout.lines_apart
+            is_whole = len(steps.steps) >= len(reading.layout.ids) or reading.layout.lines_apart
             self.remark.setText("" if is_whole and not cut else part + cut)
         selected, is_pointing = steps.group_at(self.bench.offset), max(self._hovered) >= 0
         source, target = (
