@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Literal
 
+from desktop_lm.runtime.devices import arithmetic_of
 from desktop_lm.runtime.model import LanguageModel, role_of
 
 Unit = Literal["bits", "nats", "log10"]
@@ -27,7 +28,7 @@ def pooling_fault(models: Sequence[object]) -> str:
 def conventions(
     model: LanguageModel, unit: Unit = "bits", *, by_word: bool = True, lines_apart: bool = False
 ) -> str:
-    parts = [model.name, f"{measure_of(model)} in {unit}", "CPU, float32", "start token on"]
+    parts = [model.name, f"{measure_of(model)} in {unit}", arithmetic_of(model), "start token on"]
     if not getattr(model, "is_proper", True):
         parts.insert(1, "SCORES, NOT PROBABILITIES: they do not sum to 1")
     if source := getattr(model, "source", ""):
