@@ -15,6 +15,7 @@ _PACKAGE = Path(__file__).parent
 _BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
 RESOURCES = _BUNDLED / "resources"
 STARTER_MODELS = _BUNDLED / "models"
+MANUAL = _BUNDLED / "docs"
 
 
 def home() -> Path:
