@@ -1,7 +1,8 @@
 """What the window asks of a panel."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
@@ -18,6 +19,8 @@ class Panel(QWidget):
     """A tab of the window."""
 
     title = ""
+    manual = "window.md"
+    """Its page of the help."""
     shares_text = True
     """It stands under the shared text, beside the details. Otherwise it has the tab to itself."""
     wants_vectors = False
@@ -45,6 +48,13 @@ class Panel(QWidget):
 
     def conventions(self) -> list[str]:
         return self.workspace.conventions() if self.shares_text else []
+
+    def state(self) -> dict[str, Any]:
+        """What the user has chosen or typed here, in the types of JSON."""
+        return {}
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        """Go back to an earlier `state`. It is called before `enter`, and keys may be missing."""
 
     def enter(self) -> None:
         """Its tab has been chosen."""
