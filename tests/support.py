@@ -21,8 +21,11 @@ STARTERS = [
     "Austen LSTM",
     "Austen transformer",
     "Austen trigram",
+    "English tagger",
+    "English to Spanish",
     "King James trigram",
     "Melville trigram",
+    "Review sentiment",
     "War and Peace LSTM",
     "Wikipedia vectors",
 ]

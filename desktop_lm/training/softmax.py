@@ -48,12 +48,14 @@ def learn_from(logits: Tensor, targets: Tensor, skipped: Tensor) -> Tensor:
     """Send the gradient of the summed cross-entropy back from the logits. Gives its mean, in nats.
 
     That gradient is simply what was predicted less what came: the softmax, less 1 at the target.
-    Writing it down is much faster than having it derived. The rows `skipped` teach nothing.
+    Writing it down is much faster than having it derived. The rows `skipped` do not count.
     """
     error, targets = logits.detach().softmax(-1), targets[..., None]
     predicted = error.gather(-1, targets)
     error.scatter_(-1, targets, predicted - 1)
     error[skipped] = 0
     logits.backward(error)  # type: ignore[no-untyped-call]
-    predicted[skipped] = 1
-    return -predicted.float().clamp(min=1e-30).log().mean()
+    taught = torch.ones_like(predicted, dtype=torch.float32)
+    taught[skipped] = 0
+    losses = -predicted.float().clamp(min=1e-30).log()
+    return (losses * taught).sum() / taught.sum().clamp(min=1)

@@ -220,7 +220,7 @@ def test_a_treebanks_words_stand_where_they_were_written():
         "do",
         "n't",
     ]
-    assert sentence.words[2][2:] == ({"UPOS": "AUX", "DEPREL": "aux", "Mood": "Ind"}, 0)
+    assert sentence.words[2][2:] == ({"UPOS": "AUX", "DEPREL": "aux", "Mood": "Ind"}, 0, "do")
 
 
 @pytest.mark.parametrize(

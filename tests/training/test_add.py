@@ -50,10 +50,10 @@ def test_cancelling_a_download_leaves_nothing(checkpoints, monkeypatch, home):
 def test_an_unsupported_model_is_refused_before_its_weights_come(
     checkpoints, monkeypatch, tmp_path
 ):
-    folder = shutil.copytree(checkpoints["gpt2"][0], tmp_path / "bert")
-    (folder / "config.json").write_text(json.dumps({"model_type": "bert"}))
+    folder = shutil.copytree(checkpoints["gpt2"][0], tmp_path / "t5")
+    (folder / "config.json").write_text(json.dumps({"model_type": "t5"}))
     with hub(folder, monkeypatch) as asked:
-        with pytest.raises(UserError, match='"bert" is not supported'):
+        with pytest.raises(UserError, match='"t5" is not supported'):
             add("someone/tiny")
         with pytest.raises(UserError, match="no public model"):
             add("someone/else")

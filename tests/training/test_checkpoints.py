@@ -104,7 +104,7 @@ def test_pickled_weights_are_read_but_never_run(copy, converted, checkpoints, tm
 @pytest.mark.parametrize(
     ("family", "changes", "named"),
     [
-        ("gpt2", {"model_type": "bert"}, '"bert" is not supported'),
+        ("gpt2", {"model_type": "t5"}, '"t5" is not supported'),
         ("gpt2", {"architectures": ["GPT2ForSequenceClassification"]}, "ForSequenceClassification"),
         ("gpt2", {"scale_attn_by_inverse_layer_idx": True}, "scale_attn_by_inverse_layer_idx"),
         ("gpt2", {"activation_function": "mish"}, "mish"),

@@ -115,7 +115,7 @@ def test_the_written_gradient_is_that_of_cross_entropy():
     each = torch.nn.functional.cross_entropy(logits, targets, reduction="none")
     (expected,) = torch.autograd.grad(each.sum() - each[3], logits)
     np.testing.assert_allclose(logits.grad, expected, atol=1e-6)
-    assert float(loss) == pytest.approx(each.mean().item())
+    assert float(loss) == pytest.approx((each.sum() - each[3]).item() / 6)
 
 
 def test_a_sampled_softmax_learns_the_true_distribution():
