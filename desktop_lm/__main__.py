@@ -1,16 +1,42 @@
-"""`desktop-lm`: the window or, given arguments, a command."""
+"""`desktop-lm`: the window, with any files that are named; or a command; or the self-test."""
 
+import multiprocessing
+import os
 import sys
+from pathlib import Path
 
 
 def main() -> None:
-    if len(sys.argv) > 1:
+    for stream in ("stdout", "stderr"):  # a windowed app has neither, nor have its workers
+        if getattr(sys, stream) is None:
+            setattr(sys, stream, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
+    multiprocessing.freeze_support()  # a packaged app's worker is this program, and turns off here
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: list[str]) -> int:
+    if arguments == ["--self-test"]:
+        from desktop_lm.gui import self_test
+
+        return self_test.run()
+    are_files = all(map(os.path.isfile, arguments))
+    if not are_files or (arguments and _is_command(arguments[0])):
         from desktop_lm.cli import commands
 
-        sys.exit(commands.run())
+        return commands.run(arguments)
     from desktop_lm.gui import application
 
-    sys.exit(application.run())
+    return application.run([Path(each).absolute() for each in arguments])
+
+
+def _is_command(word: str) -> bool:
+    if "." in word:  # so a double-clicked file need not wait for the commands to load
+        return False
+    import typer
+
+    from desktop_lm.cli.commands import app
+
+    return word in typer.main.get_group(app).commands
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
-"""Corpora and test sets that can be had by name: downloaded, or taken from a folder offline."""
+"""Corpora and test sets that can be had by name: packaged, downloaded, or taken from a folder."""
 
+import errno
 import hashlib
 import shutil
 import sysconfig
@@ -19,6 +20,8 @@ from desktop_lm.library.manifest import TrainedOn
 from desktop_lm.text.documents import Document, documents
 from desktop_lm.text.tokens import Split
 
+PACKAGED = places.RESOURCES / "catalogue"
+"""In a packaged app, a folder for each item that comes with it."""
 _NOT_CODE_TO_LEARN = {
     "test",
     "tests",
@@ -46,6 +49,8 @@ class Item(msgspec.Struct, frozen=True):
     credit: str
     files: tuple[File, ...]
     split: Split = "words"
+    notice: str = ""
+    """What its licence asks to be kept with a copy."""
 
     @property
     def is_text(self) -> bool:
@@ -56,13 +61,25 @@ class Item(msgspec.Struct, frozen=True):
         return sum(file.size for file in self.files)
 
     @property
+    def packaged(self) -> Path | None:
+        """Where its files are, if they came with the app."""
+        return folder if (folder := PACKAGED / self.id).is_dir() else None
+
+    @property
+    def download_size(self) -> int:
+        """0 if it can be had with no network."""
+        return 0 if self.packaged or self.folder.exists() else self.size
+
+    @property
     def offer(self) -> str:
         """Its name, and the size of the download if it needs one."""
-        return self.name + ("" if self.folder.exists() else f" (download {self.size / 1e6:.0f} MB)")
+        return self.name + f" (download {self.size / 1e6:.0f} MB)" * bool(self.download_size)
 
     @property
     def folder(self) -> Path:
         """Where its files are kept. Of a corpus, only the text is, among the corpora."""
+        if self.packaged and not self.is_text:
+            return self.packaged
         return places.home() / "catalogue" / self.id
 
 
@@ -112,19 +129,11 @@ def corpora_of(trained_on: TrainedOn | None) -> list[corpora.Corpus]:
 
 
 def get(item: Item, offline: Path | None, job: Job) -> corpora.Corpus | None:
-    """Download an item or, given a folder, find its files there. A text becomes a corpus."""
+    """Put an item in the library, whole or not at all. A text becomes a corpus."""
     with shelf.workshop() as scratch:
         shelf.require_space(2 * item.size)
         folder = scratch / item.id
-        folder.mkdir()
-        done = 0
-        for file in item.files:
-            job.progress(f"Getting {item.name}", done, item.size)
-            if offline:
-                shutil.copyfile(locate(offline, file.name, file.sha256), folder / file.name)
-            else:
-                _download(file, folder, job)
-            done += file.size
+        fetch(item, offline or item.packaged, folder, job)
         corpus = None
         if item.is_text:
             texts = (each for f in item.files for each in documents(folder / f.name, None, job))
@@ -138,6 +147,19 @@ def get(item: Item, offline: Path | None, job: Job) -> corpora.Corpus | None:
             item.folder.parent.mkdir(exist_ok=True)
             folder.rename(item.folder)
         return corpus
+
+
+def fetch(item: Item, offline: Path | None, target: Path, job: Job) -> None:
+    """Download an item's files into a new folder or, given a folder, find them there."""
+    target.mkdir(parents=True)
+    done = 0
+    for file in item.files:
+        job.progress(f"Getting {item.name}", done, item.size)
+        if offline:
+            shutil.copyfile(locate(offline, file.name, file.sha256), target / file.name)
+        else:
+            _download(file, target, job)
+        done += file.size
 
 
 def locate(folder: Path, name: str, sha256: str) -> Path:
@@ -175,6 +197,8 @@ def _download(file: File, folder: Path, job: Job) -> None:
     try:
         pooch.retrieve(file.url, file.sha256, file.name, folder, downloader=downloader)
     except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise
         raise UserError(
             f"{file.name} could not be downloaded ({type(error).__name__}). Check the connection, "
             f"or fetch {file.url} elsewhere and take it from a folder."
@@ -191,11 +215,12 @@ def _written_here(item: Item, job: Job) -> Iterator[Document]:
         return iter(
             [Document(item.name, making.sentences_of(making.read_grammar(path), 20_000, 0, job))]
         )
-    return _python(job)
+    return python_sources(job, item.packaged)
 
 
-def _python(job: Job) -> Iterator[Document]:
-    root = Path(sysconfig.get_path("stdlib"))
+def python_sources(job: Job, root: Path | None = None) -> Iterator[Document]:
+    """The standard library's modules. A packaged app runs without them, and so has a copy."""
+    root = root or Path(sysconfig.get_path("stdlib"))
     for top in sorted(root.iterdir()):
         if top.name in _NOT_CODE_TO_LEARN or top.name.startswith(("_sysconfig", "config-")):
             continue

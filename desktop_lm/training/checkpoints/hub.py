@@ -1,5 +1,6 @@
-"""Downloading a checkpoint from the Hugging Face hub: the only code that uses the network."""
+"""Downloading a checkpoint from the Hugging Face hub."""
 
+import errno
 import io
 import logging
 from pathlib import Path
@@ -13,6 +14,7 @@ from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 
 _PATIENCE = 20  # seconds to wait for the hub's first answer
+_DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 
 
 def fetch(hub_id: str, downloads: Path, target: Path, job: Job) -> None:
@@ -70,8 +72,8 @@ def _download(hub_id: str, revision: str, name: str, folder: Path, job: Job) -> 
             hub_id, name, revision=revision, local_dir=folder, tqdm_class=Reporter
         )
     except Exception as error:
-        if isinstance(error, OSError) and error.filename:  # the disk's doing, not the network's
-            raise
+        if isinstance(error, OSError) and (error.filename or error.errno in _DISK_FULL):
+            raise  # the disk's doing, not the network's
         raise _explained(hub_id, error) from error
 
 
