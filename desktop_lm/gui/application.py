@@ -4,16 +4,30 @@ import ctypes
 import gc
 import signal
 import sys
+from collections.abc import Sequence
+from pathlib import Path
 
-from PySide6.QtCore import QLoggingCategory, QTimer
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QEvent, QLoggingCategory, QTimer, Signal
+from PySide6.QtGui import QAccessible, QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
+from desktop_lm.gui.accessible import name_controls
+from desktop_lm.gui.log import LOG
 from desktop_lm.gui.window import Window
 from desktop_lm.places import RESOURCES
 from desktop_lm.training.worker import GIVE_WAY
 
 _M_ARENA_MAX = -8  # from glibc's malloc.h
+
+
+class Application(QApplication):
+    asked_to_open = Signal(list)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):  # macOS gives files this way, not as arguments
+            self.asked_to_open.emit([Path(event.file())])
+            return True
+        return super().event(event)
 
 
 def prepare(application: QApplication) -> None:
@@ -35,15 +49,28 @@ def prepare(application: QApplication) -> None:
     gc.disable()
     gc.freeze()
     collector = QTimer(application, interval=2000)
-    collector.timeout.connect(gc.collect)
+    collector.timeout.connect(tidy)
     collector.start()
 
 
-def run() -> int:
+def tidy() -> None:
+    gc.collect()
+    if sys.platform == "linux":  # glibc would keep what a closed model has freed
+        ctypes.CDLL(None).malloc_trim(0)
+    if QAccessible.isActive():  # a screen reader is listening
+        for window in QApplication.topLevelWidgets():
+            name_controls(window)
+
+
+def run(paths: Sequence[Path] = ()) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would sit on Ctrl+C
-    application = QApplication(sys.argv)
+    application = Application(sys.argv[:1])
+    LOG.start()
     prepare(application)
-    window = Window()
+    window = Window(remembers=True)
+    LOG.alarm.rang.connect(window.report)
+    application.asked_to_open.connect(window.open_paths)
     window.workspace.runner.wait(0.1)  # so that the first frame has its colours
     window.show()
+    window.open_paths(paths)
     return application.exec()

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from desktop_lm.errors import UserError, explain
 from desktop_lm.gui import dialogs
 from desktop_lm.gui.figures import Figure, save_figure
 from desktop_lm.gui.runner import Runner
+from desktop_lm.gui.widgets.controls import add_action
 from desktop_lm.jobs import Job
 from desktop_lm.places import replacing, spare
 from desktop_lm.text.tables import Columns, save_table
@@ -48,6 +50,16 @@ Export = FigureExport | TableExport | TextExport
 
 class Exporter(Runner):
     saved = Signal(str)
+
+    def fill_menu(self, menu: QMenu, exports: Sequence[Export], parent: QWidget) -> None:
+        for noun, kind in (("figure", FigureExport), ("table", TableExport), ("text", TextExport)):
+            for export in exports:
+                if isinstance(export, kind):
+                    ask = partial(self.ask, export, parent)
+                    add_action(menu, f"{export.title}, as a {noun}…", ask)
+            menu.addSeparator()
+        if not exports:
+            menu.addAction("Nothing to export yet").setEnabled(False)
 
     def ask(self, export: Export, parent: QWidget) -> None:
         kinds = {FigureExport: _FIGURES, TableExport: _TABLES}.get(type(export), {".txt": "Text"})

@@ -84,9 +84,11 @@ class Runner(QObject):
     def _deliver(self, parcel: tuple[Job, Callable[[Any], object], object, bool]) -> None:
         job, show, value, final = parcel
         if job is self._job:
-            show(value)
-            if final and job is self._job:
-                self._replace(None)
+            try:
+                show(value)
+            finally:  # a fault in `show` must not leave the runner busy for ever
+                if final and job is self._job:
+                    self._replace(None)
 
 
 class Chores(Runner):
@@ -100,6 +102,11 @@ class Chores(Runner):
     def add(self, work: Callable[[Job], Any], show: Callable[[Any], object]) -> None:
         self._waiting.append((work, show))
         self._start_next()
+
+    def finish(self) -> None:
+        """Block until all of them are done."""
+        while self.is_busy:
+            self.wait(1)
 
     def _start_next(self) -> None:
         if self._waiting and not self.is_busy:

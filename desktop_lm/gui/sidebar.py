@@ -98,12 +98,21 @@ class Sidebar(QFrame):
         self._refresh()
 
     @property
-    def _entry(self) -> shelf.Entry:
+    def entry(self) -> shelf.Entry:
         return self._workspace.embedded if self._shows_vectors else self._workspace.chosen[0]
 
     def show_vectors(self, shown: bool) -> None:
         self._shows_vectors = shown
         self._refresh()
+
+    def fill_models(self, menu: QMenu) -> None:
+        """The same list as a menu, for when there is no room for this one."""
+        for number, entry in enumerate(self._listed):
+            if entry:
+                choose = partial(self.list.setCurrentRow, number)
+                add_action(menu, entry.name, choose, checked=entry == self.entry)
+            else:
+                menu.addSeparator()
 
     def ask_for_model(self) -> AddDialog:
         dialog = AddDialog(
@@ -114,7 +123,7 @@ class Sidebar(QFrame):
         return dialog
 
     def ask_to_mix(self) -> MixDialog:
-        dialog = MixDialog(self, self._entry, self._workspace.language_models)
+        dialog = MixDialog(self, self.entry, self._workspace.language_models)
         dialog.chosen.connect(self._enqueue)
         dialog.open()
         return dialog
@@ -123,7 +132,7 @@ class Sidebar(QFrame):
         self._enqueue(lambda job: add(source, job=job))
 
     def export(self, path: Path) -> None:
-        entry = self._entry
+        entry = self.entry
 
         def work(job: Job) -> str:
             export_model(entry.folder, path, job)
@@ -133,13 +142,13 @@ class Sidebar(QFrame):
 
     def rename(self, name: str) -> None:
         try:
-            shelf.rename(self._entry, name)
+            shelf.rename(self.entry, name)
         except (UserError, OSError) as error:
             self.notice.problem(explain(error))
         self._workspace.refresh_library()
 
     def delete(self) -> None:
-        entry, workspace = self._entry, self._workspace
+        entry, workspace = self.entry, self._workspace
         if entry.is_own:  # let go of its files first: Windows will not move open ones
             if workspace.embedded == entry:
                 workspace.embed(workspace.first_vectors)
@@ -154,10 +163,10 @@ class Sidebar(QFrame):
         self._enqueue(work)
 
     def show_facts(self) -> None:
-        ModelFacts(self, self._entry).open()
+        ModelFacts(self, self.entry).open()
 
     def fill_menu(self, menu: QMenu) -> None:
-        entry = self._entry
+        entry = self.entry
         add_action(menu, "Details…", self.show_facts)
         is_network = entry.manifest and entry.manifest.can_be_tuned
         further = add_action(menu, "Train further…", partial(self.furthered.emit, entry))
@@ -182,11 +191,11 @@ class Sidebar(QFrame):
         kinds = {
             archive.SUFFIX: "Desktop LM model",
         }
-        if tables_of(self._entry):
+        if tables_of(self.entry):
             kinds |= {".vec": "word2vec text", ".bin": "word2vec binary", ".tsv": "Projector TSV"}
         else:
             kinds[".arpa"] = "N-grams for KenLM and SRILM"
-        if path := dialogs.ask_to_save(self, "Export the model", self._entry.name, kinds):
+        if path := dialogs.ask_to_save(self, "Export the model", self.entry.name, kinds):
             self.export(path)
 
     def _open_menu(self, point: QPoint) -> None:
@@ -223,7 +232,7 @@ class Sidebar(QFrame):
                 self._listed += [None, *own]
                 rows.append((heading, "", False))
                 rows += [(e.name, _subtitle(e), bool(e.manifest) and e.is_own) for e in own]
-        self.list.show_rows(rows, self._listed.index(self._entry))
+        self.list.show_rows(rows, self._listed.index(self.entry))
         sources = [entry.manifest.source for entry in entries if entry.manifest]
         self._offer.setVisible(self._first.id not in sources)
 

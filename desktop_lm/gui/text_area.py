@@ -6,11 +6,12 @@ from itertools import chain
 from pathlib import Path
 
 import numpy as np
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu, QWidget
 
 from desktop_lm.analysis.files import read_book
 from desktop_lm.errors import UserError
-from desktop_lm.gui import dialogs
+from desktop_lm.gui import dialogs, theme
 from desktop_lm.gui.examples import Example, examples
 from desktop_lm.gui.measures import DIFFERENCE, MEASURES
 from desktop_lm.gui.runner import Runner
@@ -34,6 +35,9 @@ _LEVELS = {
 
 
 class TextArea(QWidget):
+    opened = Signal(object)
+    """With the path of a text file."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
@@ -65,7 +69,7 @@ class TextArea(QWidget):
         self.source.setPlaceholderText("A sentence to translate. Then press Enter.")
         self.source.setFont(reading_font(17))
         self._translating.setLayout(row(controls.label("Source", "muted"), self.source, spacing=10))
-        self._suited = ""
+        self._suited, self._size, self._arriving = "", 19, ("", 0)
         layout = column(
             toolbar,
             self.stages,
@@ -102,10 +106,33 @@ class TextArea(QWidget):
         self._load(text, lines_apart=lines_apart)
         self.editor.move_to(text.index(select.replace("|", "")) + max(select.find("|"), 0) + 1)
 
+    def contents(self) -> tuple[str, int]:
+        """The text and the cursor's offset, even of a long text that is still arriving."""
+        if self.editor.is_loading:
+            return self._arriving
+        return self.editor.text, self.editor.offset(self.editor.textCursor().position())
+
+    def set_contents(self, text: str, offset: int, *, lines_apart: bool) -> None:
+        self.runner.cancel()
+        self.notice.clear()
+        offset = min(max(offset, 0), len(text))
+        if text == self.contents()[0] and not self.editor.is_loading:
+            self.editor.replaced.emit()  # which stops a model that is writing
+            self._workspace.set_options(lines_apart=lines_apart)
+        else:
+            self._load(text, lines_apart=lines_apart)
+        self._arriving = text, offset
+        self._arrive()
+
+    def resize_type(self) -> None:
+        self.editor.set_size(theme.scaled(self._size, 1.5))
+        self.source.setFont(reading_font(theme.scaled(17, 1.5)))
+
     def lend(self, fill_examples: Callable[[QMenu], None] | None, size: int = 15) -> None:
         """Let a panel colour the text, in smaller type, and offer its examples. None ends it."""
         self._borrower = fill_examples
-        self.editor.set_size(size if fill_examples else 19)
+        self._size = size if fill_examples else 19
+        self.resize_type()
         for each in (self.colour_button, self.compare_button):
             each.setVisible(not fill_examples)
         self.level_button.show()
@@ -145,6 +172,7 @@ class TextArea(QWidget):
         def show(text: str) -> None:
             self.notice.clear()
             self._load(text, lines_apart=lines_apart)
+            self.opened.emit(path)
 
         self.runner.start(read, show)
 
@@ -178,8 +206,16 @@ class TextArea(QWidget):
         workspace = self._workspace
         if workspace.text:
             self._replaced[hash(workspace.text)] = workspace.options.lines_apart
+        self._arriving = text, 0
         self.editor.load(text)
         workspace.set_options(lines_apart=lines_apart)
+
+    def _arrive(self) -> None:
+        text, offset = self._arriving
+        if not self.editor.is_loading:
+            self._arriving = "", 0
+            if offset and text == self.editor.text:
+                self.editor.move_to(offset)
 
     def _set_lines_apart(self, apart: bool) -> None:
         self._wants_lines_apart = apart
@@ -191,6 +227,8 @@ class TextArea(QWidget):
         if (lines_apart := self._replaced.pop(hash(self.editor.text), None)) is not None:
             self.notice.clear()
             self._workspace.set_options(lines_apart=lines_apart)
+        if self._arriving[0] == self.editor.text:
+            self._arrive()
 
     def _outline(self) -> None:
         if not self._borrower:

@@ -79,11 +79,18 @@ DARK = Theme(
     },
 )
 
-_current = LIGHT
+APPEARANCES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
+
+_current, _is_large = LIGHT, False
 
 
 def current() -> Theme:
     return _current
+
+
+def scaled(pixels: int, factor: float = 1.25) -> int:
+    """A size, enlarged in presentation mode."""
+    return round(pixels * factor) if _is_large else pixels
 
 
 def reading_font(pixels: int) -> QFont:
@@ -96,19 +103,20 @@ def reading_font(pixels: int) -> QFont:
 
 def small_font(pixels: int = 12, weight: QFont.Weight = QFont.Weight.Normal) -> QFont:
     font = QApplication.font()
-    font.setPixelSize(pixels)
+    font.setPixelSize(scaled(pixels, 1.17))  # drawings have room for only a little more
     font.setWeight(weight)
     return font
 
 
-def of_the_system() -> Theme:
-    return DARK if QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT
+def named(appearance: str) -> Theme:
+    is_night = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    return {"light": LIGHT, "dark": DARK}.get(appearance, DARK if is_night else LIGHT)
 
 
-def apply(theme: Theme) -> None:
+def apply(theme: Theme, *, is_large: bool = False) -> None:
     """Restyle the application. Widgets that paint themselves get a change event, and repaint."""
-    global _current
-    _current = theme
+    global _current, _is_large
+    _current, _is_large = theme, is_large
     role = QPalette.ColorRole
     palette = QPalette(QColor(theme.side), QColor(theme.surface))
     for colour, roles in (
@@ -126,4 +134,10 @@ def apply(theme: Theme) -> None:
     assert isinstance(application, QApplication)
     application.setPalette(palette)
     sheet = Template((RESOURCES / "style.qss").read_text("utf-8"))
-    application.setStyleSheet(sheet.substitute(asdict(theme), resources=RESOURCES.as_posix()))
+    if (font := application.font()).pixelSize() != scaled(13):
+        font.setPixelSize(scaled(13))
+        application.setFont(font)
+    sizes = {f"type{pixels}": f"{scaled(pixels)}px" for pixels in (11, 12, 15, 18)}
+    application.setStyleSheet(
+        sheet.substitute(asdict(theme) | sizes, resources=RESOURCES.as_posix())
+    )

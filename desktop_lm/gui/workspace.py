@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QObject, Signal
 
@@ -17,6 +16,7 @@ from desktop_lm.gui.runner import Runner
 from desktop_lm.jobs import Job
 from desktop_lm.library import shelf
 from desktop_lm.library.open_models import OpenModels
+from desktop_lm.runtime.devices import arithmetic_of
 from desktop_lm.runtime.model import LanguageModel, Role, role_of
 
 
@@ -65,7 +65,7 @@ class Workspace(QObject):
         self.options = Options()
         self.text = self.source = ""
         """`source` is what the text translates, if the model is a translator."""
-        self._translating = WeakKeyDictionary[LanguageModel, tuple[str, LanguageModel]]()
+        self._translating: dict[LanguageModel, tuple[str, LanguageModel]] = {}
         self.offset = 0
         """A place in the text: the word there is the selected one."""
         self.in_view = (0, 0)
@@ -120,7 +120,8 @@ class Workspace(QObject):
     def conventions(self) -> list[str]:
         options = self.options
         if self.role == "labels":
-            return [f"{self.in_use[0].name} · CPU, float32 · each line is read on its own"]
+            arithmetic = arithmetic_of(self.open_models.peek(self.in_use[0]))
+            return [f"{self.in_use[0].name} · {arithmetic} · each line is read on its own"]
         by_word = options.level == "words"
         return [
             conventions(each.model, options.unit, by_word=by_word, lines_apart=options.lines_apart)
@@ -172,11 +173,19 @@ class Workspace(QObject):
             self.stages = [*entries[0].snapshots(), entries[0]]
         self._use([self.in_use[0] if is_same else entries[0], *entries[1:]])
 
+    def reopen(self, budget: int) -> None:
+        """Close every model and read again, as after a change of device."""
+        self.open_models, self._translating = OpenModels(budget), {}
+        self.show(None)
+        self._read(None)
+
     def set_stage(self, stage: int) -> None:
         self._use([self.stages[stage], *self.chosen[1:]])
 
     def _use(self, entries: list[shelf.Entry]) -> None:
         changed, self.in_use = entries != self.in_use, entries
+        if changed:
+            self._translating = {}  # it would keep a closed model in memory
         self.models_changed.emit()
         if changed:
             previous = self.comparison

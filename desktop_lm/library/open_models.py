@@ -14,7 +14,9 @@ BUDGET = 600_000_000
 
 
 class OpenModels:
-    def __init__(self) -> None:
+    def __init__(self, budget: int | None = None) -> None:
+        self.budget = budget
+        """In bytes, in place of `BUDGET`."""
         self._open: dict[Path, tuple[LanguageModel, int]] = {}  # the least recently used first
         self._lock = threading.Lock()
 
@@ -22,14 +24,19 @@ class OpenModels:
         with self._lock:
             self._open.pop(folder, None)
 
+    def peek(self, entry: Entry) -> LanguageModel | None:
+        """The model, if it is open. This never waits."""
+        return self._open.get(entry.folder, (None,))[0]
+
     def get(self, entries: Sequence[Entry], job: Job) -> list[LanguageModel]:
         with self._lock:
             wanted = {entry.folder: entry.size for entry in entries}
             idle = {
                 folder: size for folder, (_, size) in self._open.items() if folder not in wanted
             }
+            budget = BUDGET if self.budget is None else self.budget
             for folder in list(idle):
-                if not folder.exists() or sum(wanted.values()) + sum(idle.values()) > BUDGET:
+                if not folder.exists() or sum(wanted.values()) + sum(idle.values()) > budget:
                     del self._open[folder], idle[folder]
             for entry in entries:
                 job.progress(f"Opening {entry.name}")
