@@ -1,6 +1,10 @@
 """Problems that the user can do something about."""
 
 import errno
+import re
+
+# NumPy, safetensors and shutil tell of a full disk only in words.
+_FULL_DISK = re.compile(r"No space left|not enough space|quota exceeded|requested and \d+ written")
 
 
 class UserError(Exception):
@@ -13,7 +17,9 @@ def explain(error: BaseException) -> str:
         message = str(error)
     elif isinstance(error, MemoryError):
         message = "There is not enough memory for this. Close other programs, or use less text."
-    elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+    elif getattr(error, "errno", 0) in (errno.ENOSPC, errno.EDQUOT) or _FULL_DISK.search(
+        str(error)
+    ):
         message = "The disk is full. Make room on it, and try again."
     elif isinstance(error, OSError) and error.strerror:
         message = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."

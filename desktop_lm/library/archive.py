@@ -1,7 +1,6 @@
 """A model as one file to share: a zip of its folder."""
 
 import zipfile
-import zlib
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -13,6 +12,7 @@ from desktop_lm.library import shelf
 from desktop_lm.library.folder import PARTS, files_in, is_own_name, verify
 from desktop_lm.library.manifest import FILE, read_manifest
 from desktop_lm.places import replacing
+from desktop_lm.text.compressed import Allowance, naming_damage, open_zip
 
 SUFFIX = ".dlm"
 _LARGEST_MANIFEST = 10_000_000
@@ -39,17 +39,15 @@ def write_archive(folder: Path, path: Path, job: Job) -> None:
 
 def unpack_archive(path: Path, target: Path, job: Job) -> None:
     """Take out the manifest and just the files that it lists, wherever in the zip they stand."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            members = {_own_name(info.filename): info for info in archive.infolist()}
-            if FILE not in members or members[FILE].file_size > _LARGEST_MANIFEST:
-                raise UserError(f"{path.name} is not a Desktop LM model: it has no {FILE}.")
-            (target / FILE).write_bytes(archive.read(members[FILE]))
-            sources = {name: partial(archive.open, info) for name, info in members.items()}
-            sizes = {name: info.file_size for name, info in members.items()}
-            _receive(path.name, sources, sizes, target, job)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise UserError(f"{path.name} is damaged ({error}). Get a fresh copy.") from error
+    with naming_damage(path), open_zip(path, path.name, Allowance(path)) as archive:
+        members = {_own_name(info.filename): info for info in archive.infolist()}
+        if FILE not in members or members[FILE].file_size > _LARGEST_MANIFEST:
+            raise UserError(f"{path.name} is not a Desktop LM model: it has no {FILE}.")
+        with archive.open(members[FILE]) as manifest:
+            (target / FILE).write_bytes(manifest.read(_LARGEST_MANIFEST))
+        sources = {name: partial(archive.open, info) for name, info in members.items()}
+        sizes = {name: info.file_size for name, info in members.items()}
+        _receive(path.name, sources, sizes, target, job)
 
 
 def _own_name(member: str) -> str:

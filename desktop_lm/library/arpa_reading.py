@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -22,12 +23,14 @@ from desktop_lm.text.tokens import visible
 from desktop_lm.text.vocabulary import END, RESERVED, START, UNKNOWN, VocabularyTokeniser
 
 _OPENING = 200_000  # bytes in which the data must begin
-_DATA = re.compile(r"^\s*\\data\\\s*$", re.MULTILINE | re.IGNORECASE)
-_SIZE = re.compile(r"ngram\s+(\d+)\s*=\s*(\d+)", re.IGNORECASE)
+_DATA = re.compile(r"^[^\S\n]*\\data\\[^\S\n]*$", re.MULTILINE | re.IGNORECASE)
+_SIZE = re.compile(r"ngram\s+(\d{1,18})\s*=\s*(\d{1,18})", re.IGNORECASE)
 _GAP = re.compile(r"[ \t]+")
 _NO_UNKNOWN = -100.0
 """The log10 probability of an unknown word where the file gives none, as in KenLM."""
 _AT_ONCE = 200_000
+HIGHEST_ORDER = 100
+_LONGEST_LINE = 1_000_000  # characters; a longer one comes in parts, which are faulty
 Lines = Iterator[tuple[int, str]]
 
 
@@ -51,8 +54,9 @@ def import_arpa(path: Path, folder: Path, job: Job) -> None:
     with opened(
         path, lambda done, total: job.progress(f"Reading {path.name}", done, total)
     ) as file:
-        text = io.TextIOWrapper(file, _opening(path)[0], "surrogateescape")  # type: ignore[type-var]
-        lines = ((n, own) for n, line in enumerate(text, 1) if (own := line.strip(" \t\r\n\ufeff")))
+        text = io.TextIOWrapper(file, _opening(path)[0], "surrogateescape")
+        numbered = enumerate(iter(partial(text.readline, _LONGEST_LINE), ""), 1)
+        lines = ((n, own) for n, line in numbered if (own := line.strip(" \t\r\n\ufeff")))
         orders = list(_orders(path.name, lines, words))
     job.progress("Sorting the n-grams")
     unigrams, notes = np.zeros((len(words), 2)), []
@@ -103,6 +107,8 @@ def _orders(name: str, lines: Lines, words: dict[str, int]) -> Iterator[_Order]:
         raise UserError(
             f'Line {number:,} of {name} should be like "ngram 1=5000", and is "{line[:40]}".'
         )
+    if len(sizes) > HIGHEST_ORDER:
+        raise UserError(f"{name} has {len(sizes):,} orders, and the limit is {HIGHEST_ORDER}.")
     require_memory(
         sum(size * (60 + 12 * n) for n, size in enumerate(sizes)), "Prune the model first."
     )
@@ -122,6 +128,10 @@ def _orders(name: str, lines: Lines, words: dict[str, int]) -> Iterator[_Order]:
             if len(rows) > _AT_ONCE:
                 parts.append(np.array(rows))
                 rows = []
+                if sum(map(len, parts)) > size * (n + 2):
+                    raise UserError(
+                        f"{name} has more than the {size:,} {n}-grams that it promises."
+                    )
         whole = np.concatenate([*parts, rows]).reshape(-1, n + 2)
         if len(whole) != size:
             raise UserError(

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -11,7 +12,7 @@ from desktop_lm import places
 from desktop_lm.arrays import batches
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
-from desktop_lm.library import shelf
+from desktop_lm.library import shelf, versions
 from desktop_lm.text import books
 from desktop_lm.text.compressed import plain_stem
 from desktop_lm.text.documents import Document, documents
@@ -55,7 +56,12 @@ class Corpus(msgspec.Struct, frozen=True, kw_only=True):
         names = ", ".join(self.left_out[:3]) + more
         return names and f"Left out of {self.name}, as empty or unreadable: {names}."
 
+    def check_format(self) -> None:
+        if self.format > FORMAT:
+            raise versions.Newer(f"The corpus {self.name}", self.format, FORMAT)
+
     def paragraphs(self, document: int) -> Iterator[books.Paragraph]:
+        self.check_format()
         with (self.folder / f"{document}.txt").open(encoding="utf-8", newline="\n") as file:
             yield from books.paragraphs(line.removesuffix("\n") for line in file)
 
@@ -65,15 +71,30 @@ class Corpus(msgspec.Struct, frozen=True, kw_only=True):
         return map("".join, batches(texts, len, _BLOCK))
 
 
+class _Label(msgspec.Struct):
+    """What every format of corpus has."""
+
+    format: int
+    name: str = ""
+
+
 def stored() -> list[Corpus]:
+    """One from a newer app is listed, and says so when it is read."""
     found = []
     for path in (places.home() / "corpora").glob(f"*/{_FILE}"):
-        try:
-            corpus = msgspec.json.decode(path.read_bytes(), type=Corpus)
-        except msgspec.DecodeError:
-            continue  # adding its files again repairs it
-        found += [corpus] if corpus.folder == path.parent else []
+        with suppress(OSError, ValueError):  # just deleted; or damaged, which adding it repairs
+            corpus = _read(path)
+            found += [corpus] if corpus.folder == path.parent else []
     return sorted(found, key=lambda corpus: corpus.name.casefold())
+
+
+def _read(path: Path) -> Corpus:
+    data, own = path.read_bytes(), path.parent.name
+    try:
+        return versions.decode(data, Corpus, FORMAT, own)
+    except versions.Newer:
+        label = msgspec.json.decode(data, type=_Label)
+        return Corpus(format=label.format, sha256=own, name=label.name or own, documents=(own,))
 
 
 def find(name: str) -> Corpus | None:
@@ -113,25 +134,33 @@ def store(texts: Iterable[Document], about: Corpus, origin: str) -> Corpus:
                 raise UserError(f"{origin} is past the limit of {LARGEST_CORPUS / 1e9:g} GB.")
         if not names:
             raise UserError(f"There are no words in {origin}. Choose a file that has text in it.")
-        if known := find(digest.hexdigest()[:_ID]):
-            return known
         corpus = msgspec.structs.replace(
             about,
             sha256=digest.hexdigest(),
-            name=next(name for name in shelf.numbered(about.name) if not find(name)),
             documents=tuple(names),
             left_out=tuple(left_out),
             characters=characters,
             words=words,
         )
-        (folder / _FILE).write_bytes(msgspec.json.encode(corpus))
+        return find(corpus.id) or _publish(folder, corpus)
+
+
+def _publish(folder: Path, corpus: Corpus) -> Corpus:
+    places.flush(folder)
+    with shelf.locked():
+        if known := find(corpus.id):  # another process was quicker
+            return known
+        name = next(name for name in shelf.numbered(corpus.name) if not find(name))
+        corpus = msgspec.structs.replace(corpus, name=name)
+        with places.replacing(folder / _FILE) as draft:
+            draft.write_bytes(msgspec.json.encode(corpus))
         corpus.folder.parent.mkdir(exist_ok=True)
-        if corpus.folder.exists():
+        if corpus.folder.exists():  # a damaged copy
             send2trash(corpus.folder)
-        folder.rename(corpus.folder)
+        places.settle(folder, corpus.folder, flushed=True)
         return corpus
 
 
 def delete(corpus: Corpus) -> None:
     """To the system's trash. The models trained on it do not need it."""
-    send2trash(corpus.folder)
+    shelf.trash(corpus.folder)

@@ -57,6 +57,10 @@ def seal(folder: Path, manifest: Manifest) -> None:
 
 def verify(folder: Path, *, thorough: bool = False) -> Manifest:
     manifest = read_manifest(folder)
+    # onnxruntime keeps a graph to the folder that it really lies in, so that has to be this one.
+    for graph in folder.glob("*.onnx"):
+        if graph.resolve().parent != folder.resolve():
+            raise damaged(manifest.name, f"{graph.name} is a link to another folder")
     for name, stored in manifest.files.items():
         path = folder / name
         if not is_own_name(name) or not path.is_file():
@@ -79,6 +83,7 @@ def open_model(folder: Path) -> LanguageModel:
     except (MemoryError, UserError):
         raise
     except Exception as error:  # onnxruntime and tokenizers raise nothing narrower
+        read_manifest(folder, manifest.name)  # says so, if it was deleted meanwhile
         raise damaged(manifest.name, str(error)[:200]) from error
 
 

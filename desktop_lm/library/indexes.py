@@ -1,7 +1,6 @@
 """A corpus as tokens, with the places of each. It is made once, and kept in the corpus's folder."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from desktop_lm.jobs import Job
 from desktop_lm.library import shelf
 from desktop_lm.library.corpora import Corpus
 from desktop_lm.memory import require_memory
+from desktop_lm.places import flush, settle
 from desktop_lm.runtime.ngrams.counts import places_by_token
 from desktop_lm.text.segments import code_points
 from desktop_lm.text.tokens import Split
@@ -100,6 +100,7 @@ def open_index(corpus: Corpus, cutting: Cutting, job: Job) -> Index:
 
 
 def build(corpus: Corpus, cutting: Cutting, job: Job) -> None:
+    corpus.check_format()
     if is_indexed(corpus, cutting):
         return
     tokens = corpus.characters if cutting.split == "chars" else int(1.3 * corpus.words)
@@ -121,8 +122,10 @@ def build(corpus: Corpus, cutting: Cutting, job: Job) -> None:
         arrays = whole, np.concatenate(spans), counts, documents, places_by_token(whole)
         for name, array in zip(_ARRAYS, arrays, strict=True):
             np.save(folder / name, array)
-        with suppress(OSError):  # another job was quicker
-            folder.rename(_folder(corpus, cutting))
+        flush(folder)
+        with shelf.locked():
+            if not is_indexed(corpus, cutting):  # or another job was quicker
+                settle(folder, _folder(corpus, cutting), flushed=True)
 
 
 def _tokens(

@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from desktop_lm.errors import UserError
+from desktop_lm.library import versions
 from desktop_lm.places import replacing
 from desktop_lm.runtime.encoder_settings import (
     LabellerSettings,
@@ -215,25 +216,16 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
         return {heading: fact for heading, fact in facts.items() if fact}
 
 
-class _Version(msgspec.Struct):
-    format: int
-
-
 def read_manifest(folder: Path, origin: str = "") -> Manifest:
     """`origin` names the model in messages, where its folder's name would not."""
     origin = origin or folder.name
     try:
-        data = (folder / FILE).read_bytes()
-        version = msgspec.json.decode(data, type=_Version).format
-        if version > FORMAT:
-            raise UserError(
-                f"{origin} was saved in model format {version} by a newer Desktop LM; "
-                f"this one reads up to format {FORMAT}. Update the app."
-            )
-        return msgspec.json.decode(data, type=Manifest)
+        return versions.decode((folder / FILE).read_bytes(), Manifest, FORMAT, origin)
     except FileNotFoundError:
+        if not folder.exists():
+            raise UserError(f"The model {origin} has been deleted or moved.") from None
         raise damaged(origin, f"{FILE} is missing") from None
-    except (OSError, ValueError, msgspec.DecodeError) as error:
+    except (OSError, ValueError) as error:
         raise damaged(origin, f"{FILE} cannot be read ({error})") from error
 
 

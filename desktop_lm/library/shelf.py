@@ -4,10 +4,9 @@ import difflib
 import itertools
 import re
 import shutil
-import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,7 +21,6 @@ from desktop_lm.runtime.model import LanguageModel
 
 LONGEST_NAME = 100
 SNAPSHOTS = "snapshots"
-_ABANDONED_AFTER = 24 * 3600  # seconds
 
 
 @dataclass(frozen=True)
@@ -77,6 +75,7 @@ class Entry:
 def entries() -> list[Entry]:
     """The user's models by name, then the starter models. Damaged ones are listed too."""
     own = [Entry.at(folder) for folder in (places.home() / "models").glob("[!.]*/")]
+    own = [entry for entry in own if entry.manifest or entry.folder.exists()]  # just deleted
     starters = [Entry.at(path.parent) for path in sorted(places.STARTER_MODELS.glob(f"*/{FILE}"))]
     return sorted(own, key=lambda entry: entry.name.casefold()) + starters
 
@@ -117,30 +116,44 @@ def check_name(name: str, *, keeping: Path | None = None) -> str:
 
 def rename(entry: Entry, name: str) -> Entry:
     _require_own(entry, "renamed")
-    name = check_name(name, keeping=entry.folder)
-    write_manifest(entry.folder, msgspec.structs.replace(read_manifest(entry.folder), name=name))
+    with locked():
+        name = check_name(name, keeping=entry.folder)
+        manifest = read_manifest(entry.folder, entry.name)
+        write_manifest(entry.folder, msgspec.structs.replace(manifest, name=name))
     return Entry.at(entry.folder)
 
 
 def delete(entry: Entry) -> None:
     """Move a model to the system's trash, from which the user can bring it back."""
     _require_own(entry, "deleted")
-    send2trash(entry.folder)
+    trash(entry.folder)
+
+
+def trash(folder: Path) -> None:
+    with locked():
+        if folder.exists():  # or another window was quicker
+            send2trash(folder)
 
 
 @contextmanager
-def workshop() -> Iterator[Path]:
+def locked() -> Iterator[None]:
+    """One thread of one process at a time chooses a name, or adds or removes a folder.
+
+    The system frees the lock if its holder dies. Reading needs none.
+    """
+    import filelock  # not needed to open the window
+
+    with filelock.FileLock(places.home() / "lock"):
+        yield
+
+
+def workshop() -> AbstractContextManager[Path]:
     """An empty scratch folder on the library's disk, for a model in the making."""
-    root = places.home() / "unfinished"
-    for left in root.glob("*/"):  # by a process that was killed
-        if time.time() - left.stat().st_mtime > _ABANDONED_AFTER:
-            shutil.rmtree(left, ignore_errors=True)
-    folder = root / uuid.uuid4().hex
-    folder.mkdir(parents=True)
-    try:
-        yield folder
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
+    (root := places.home() / "unfinished").mkdir(parents=True, exist_ok=True)
+    for pattern in ("*/", "models/*/", "runs/*/"):
+        for folder in places.home().glob(pattern):
+            places.sweep(folder)
+    return places.scratch_in(root)
 
 
 def require_space(size: int) -> None:
@@ -156,13 +169,15 @@ def publish(folder: Path, name: str | None = None) -> Entry:
     """Move a sealed folder into the library by one rename. A name in use gets a number."""
     manifest = read_manifest(folder)
     wanted = " ".join((name or manifest.name).split())[:LONGEST_NAME] or "Model"
-    taken = {name_key(entry.name) for entry in entries()}
-    name = next(name for name in numbered(wanted) if name_key(name) not in taken)
-    write_manifest(folder, msgspec.structs.replace(manifest, name=name))
-    stem = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:40] or "model"
-    target = places.home() / "models" / f"{stem}-{uuid.uuid4().hex[:6]}"
-    target.parent.mkdir(exist_ok=True)
-    return Entry.at(folder.rename(target))
+    places.flush(folder)  # the slow part, for which no one else should wait
+    with locked():
+        name = free_name(wanted)
+        write_manifest(folder, msgspec.structs.replace(manifest, name=name))
+        stem = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:40] or "model"
+        target = places.home() / "models" / f"{stem}-{uuid.uuid4().hex[:6]}"
+        target.parent.mkdir(exist_ok=True)
+        places.settle(folder, target, flushed=True)
+        return Entry.at(target)
 
 
 def numbered(name: str) -> Iterator[str]:

@@ -9,6 +9,7 @@ import msgspec
 
 from desktop_lm import places
 from desktop_lm.errors import UserError
+from desktop_lm.library import shelf, versions
 from desktop_lm.library.manifest import Manifest
 
 FORMAT = 1
@@ -27,21 +28,19 @@ def names_of(manifest: Manifest) -> Names:
     for path in (_path(manifest), _BUNDLED / _path(manifest).name):
         if path.exists():
             try:
-                stored = msgspec.json.decode(path.read_bytes(), type=_File)
-            except msgspec.DecodeError as error:
+                stored = versions.decode(path.read_bytes(), _File, FORMAT, str(path))
+            except ValueError as error:
                 raise UserError(f"The names in {path} cannot be read ({error}).") from error
-            if stored.format > FORMAT:
-                raise UserError(f"The names in {path} were saved by a newer Desktop LM.")
             return {(layer, unit): name for layer, unit, name in stored.names}
     return {}
 
 
 def set_name(manifest: Manifest, layer: int, unit: int, name: str) -> Names:
     """An empty name removes one."""
-    changed = names_of(manifest) | {(layer, unit): " ".join(name.split())}
-    names = {place: name for place, name in sorted(changed.items()) if name}
     _path(manifest).parent.mkdir(parents=True, exist_ok=True)
-    with places.replacing(_path(manifest)) as draft:
+    with shelf.locked(), places.replacing(_path(manifest)) as draft:
+        changed = names_of(manifest) | {(layer, unit): " ".join(name.split())}
+        names = {place: name for place, name in sorted(changed.items()) if name}
         listed = [(*place, name) for place, name in names.items()]
         draft.write_bytes(msgspec.json.encode(_File(FORMAT, listed)))
     return names

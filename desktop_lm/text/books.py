@@ -64,12 +64,13 @@ def as_book(source: str, *, join_lines: bool = True) -> Book:
 
 def paragraphs(lines: Iterable[str]) -> Iterator[Paragraph]:
     """The same reading of a text as `as_book`, for one too large to hold. Lines have no ends."""
-    printed = joined = ""
+    printed, joined = list[str](), list[str]()
     for line, part in _unwrap(map(tidy, lines)):
-        printed, joined = f"{printed}{line}\n", joined + part
+        printed.append(line)
+        joined.append(part)
         if part.endswith("\n"):
-            yield Paragraph(printed, joined)
-            printed = joined = ""
+            yield Paragraph("\n".join(printed) + "\n", "".join(joined))
+            printed, joined = [], []
 
 
 def without_boilerplate(source: str) -> tuple[str, int]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from desktop_lm.errors import UserError
 
 _TEXT_COMMENT = re.compile(r"#\s*text\s*=(.*)")
-_ID = re.compile(r"\d+([-.]\d+)?")
+_ID = re.compile(r"\d{1,9}([-.]\d{1,9})?")
 _COLUMNS = {"UPOS": 3, "XPOS": 4, "DEPREL": 7}
 _FEATURES, _HEAD = 5, 6
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 from desktop_lm.text.books import without_boilerplate
-from desktop_lm.text.compressed import plain_suffix, unpacked
+from desktop_lm.text.compressed import COMPRESSED, Allowance, plain_suffix, unpacked
+from desktop_lm.text.files import LARGEST_FILE
 from desktop_lm.text.formats import READERS, UNREADABLE, read_words
 from desktop_lm.text.grids import TABLES
 from desktop_lm.text.sheets import read_column
@@ -23,18 +24,26 @@ class Document:
     """Empty if it has none, or none that can be read."""
 
 
-def documents(path: Path, column: str | None, job: Job, depth: int = 0) -> Iterator[Document]:
+def documents(path: Path, column: str | None, job: Job) -> Iterator[Document]:
     """Of a table, the text is under the heading `column`, or else under an obvious one."""
+    return _documents(path, column, job, 0, None)
+
+
+def _documents(
+    path: Path, column: str | None, job: Job, depth: int, allowance: Allowance | None
+) -> Iterator[Document]:
     job.progress(f"Reading {path.name}")
     if depth > _DEEPEST and path.suffix.lower() == ".zip":
         raise UserError(f"{path.name} lies too deep in other archives. Unpack it first.")
-    with unpacked(path) as plain:
+    if not allowance and path.suffix.lower() in COMPRESSED and path.is_file():
+        allowance = Allowance(path, LARGEST_FILE)  # the archives inside it share this one
+    with unpacked(path, allowance=allowance) as plain:
         if plain.is_dir():
             for file in _files_in(plain, column):
                 if plain_suffix(file) in UNREADABLE:
                     yield Document(file.name, "")
                 else:
-                    yield from documents(file, column, job, depth + 1)
+                    yield from _documents(file, column, job, depth + 1, allowance)
         elif plain.suffix.lower() in TABLES:
             cells = read_column(plain, column)[1]
             yield Document(path.name, "\n".join(filter(None, map(str.strip, cells))))

@@ -1,17 +1,22 @@
 """A file's bytes as text."""
 
+import codecs
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from desktop_lm.errors import UserError
 
 LARGEST_FILE = 1_000_000_000
 """In bytes: about 170 million words."""
+_BLOCK = 1 << 20
 
 
 def check_file_size(path: Path, size: int, limit: int) -> None:
     if size > limit:
+        amount = f"{size / 1e6:,.0f} MB" if size > limit + 2 * _BLOCK else "too many bytes"
         raise UserError(
-            f"{path.name} has {size / 1e6:,.0f} MB, and the limit here is {limit / 1e6:,.0f} MB. "
+            f"{path.name} has {amount}, and the limit here is {limit / 1e6:,.0f} MB. "
             "Split it into smaller files."
         )
 
@@ -30,9 +35,17 @@ def read_text(path: Path, limit: int = LARGEST_FILE) -> str:
     if path.is_dir():
         raise UserError(f"{path} is a folder. Choose a text file.")
     check_file_size(path, path.stat().st_size, limit)
-    data = path.read_bytes()
+    with path.open("rb") as file:  # a pipe does not say its size
+        data = b"".join(islice(iter(partial(file.read, _BLOCK), b""), limit // _BLOCK + 1))
+    check_file_size(path, len(data), limit)
     encoding = encoding_of(data)
     if encoding is None:
         raise UserError(f"{path.name} is not plain text. Save it as a .txt file first.")
-    text = data.decode(encoding).removeprefix("\ufeff")
+    try:  # a file that was cut in the middle of its last character loses just that
+        text = codecs.getincrementaldecoder(encoding)().decode(data).removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
+        raise UserError(
+            f"{path.name} seems to be in {encoding}, but line {line:,} is not. Save it as UTF-8."
+        ) from error
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

@@ -4,15 +4,16 @@ Each library is imported where it is used, since none is needed to open the wind
 """
 
 import re
-import zipfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from desktop_lm.errors import UserError
 from desktop_lm.text import conllu
+from desktop_lm.text.compressed import check_office_file
 from desktop_lm.text.files import LARGEST_FILE, check_file_size, read_text
 
+LARGEST_MARKDOWN = 50_000_000  # bytes
 _FRONT_MATTER = re.compile(r"\A---\n(?=\w[\w-]*:).*?\n---\n", re.DOTALL)
 
 
@@ -20,7 +21,8 @@ def read_markdown(path: Path, limit: int) -> str:
     """Each word stays on the line that it has in the file."""
     from markdown_it import MarkdownIt
 
-    source = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), read_text(path, limit))
+    source = read_text(path, min(limit, LARGEST_MARKDOWN))
+    source = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), source)
     lines: list[str] = []
     for block in MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(source):
         if block.type == "inline":
@@ -45,17 +47,17 @@ def read_docx(path: Path, limit: int) -> str:
     """The body and its tables, a paragraph a line, with tracked changes accepted."""
     import docx
 
+    check_office_file(path, limit)
     try:
-        with zipfile.ZipFile(path) as archive:
-            parts = [part for part in archive.infolist() if part.filename.endswith(".xml")]
-        check_file_size(path, sum(part.file_size for part in parts), limit)
         body: Any = docx.Document(str(path)).element.body
-    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError) as error:
+        paragraphs = body.xpath(".//w:p[not(ancestor::w:txbxContent)]")
+    except (MemoryError, PermissionError):
+        raise
+    except Exception as error:  # python-docx passes on whatever a faulty part gives rise to
         raise UserError(
             f"{path.name} is not a readable Word file. If it has a password, save it without."
         ) from error
     runs = ".//w:r[not(ancestor::w:del or ancestor::w:moveFrom or ancestor::w:txbxContent)]"
-    paragraphs = body.xpath(".//w:p[not(ancestor::w:txbxContent)]")
     return "\n".join("".join(run.text for run in each.xpath(runs)) for each in paragraphs)
 
 

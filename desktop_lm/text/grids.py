@@ -6,16 +6,19 @@ from collections.abc import Collection
 from pathlib import Path
 
 from desktop_lm.errors import UserError
-from desktop_lm.text.files import check_file_size, read_text
+from desktop_lm.text.compressed import check_office_file
+from desktop_lm.text.files import read_text
 from desktop_lm.text.tables import Numeral
 
 WORKBOOKS = (".xlsx", ".xls", ".ods")
 TABLES = (".csv", ".tsv", *WORKBOOKS)
 LARGEST_TABLE = 200_000_000  # bytes
+MOST_CELLS, MOST_COLUMNS = 50_000_000, 16_384
 TOP = 30  # rows in which to look for the headings
 _SEPARATORS = "\t;,|"  # a single column gets the first, and so keeps its commas
 
 Grid = list[list[str]]
+csv.field_size_limit(LARGEST_TABLE)  # a cell may hold a whole chapter
 
 
 def read_grids(path: Path, headings: Collection[str]) -> dict[str, Grid]:
@@ -39,12 +42,26 @@ def parse_grid(
         if any(heading_key(cell.strip(' "')) in headings for cell in line.split(candidate))
     )
     separator = next(telling, max(separators, key="".join(top).count))
+    grid: Grid = []
     try:
-        return list(csv.reader(io.StringIO(text), delimiter=separator, strict=True))
+        grid.extend(csv.reader(io.StringIO(text), delimiter=separator, strict=True))
     except csv.Error as error:
-        if separator == "\t":  # TSV is often written with no quoting at all
-            return [line.split("\t") for line in text.split("\n")]
-        raise UserError(f"{name} has a quotation mark out of place ({error}).") from error
+        if separator != "\t":
+            raise UserError(
+                f"Row {len(grid) + 1:,} of {name} has a quotation mark out of place ({error})."
+            ) from error
+        grid = [line.split("\t") for line in text.split("\n")]  # TSV often has no quoting at all
+    check_shape(name, len(grid), max(map(len, grid), default=0))
+    return grid
+
+
+def check_shape(name: str, rows: int, columns: int) -> None:
+    """Empty cells count, since short rows are filled up with them."""
+    if rows * columns > MOST_CELLS or columns > MOST_COLUMNS:
+        raise UserError(
+            f"{name} spans {rows:,} rows and {columns:,} columns, and the limits are "
+            f"{MOST_CELLS:,} cells and {MOST_COLUMNS:,} columns. Remove stray cells, or split it."
+        )
 
 
 def heading_key(cell: str) -> str:
@@ -58,21 +75,19 @@ def filled(row: list[str]) -> int:
 def _workbook(path: Path) -> dict[str, Grid]:
     import python_calamine  # seldom needed
 
-    check_file_size(path, path.stat().st_size, LARGEST_TABLE)
+    check_office_file(path, LARGEST_TABLE)
+    grids = {}
     try:
         with python_calamine.CalamineWorkbook.from_path(path) as workbook:
-            sheets = [
-                workbook.get_sheet_by_name(name, load_merged_cells=False)
-                for name in workbook.sheet_names
-            ]
-            return {
-                sheet.name: [[]] * sheet.start[0]
-                + [list(map(_as_typed, row)) for row in sheet.to_python()]
-                for sheet in sheets
-                if sheet.start and sheet.height > 1
-            }
+            for name in workbook.sheet_names:
+                sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+                if sheet.start and sheet.height > 1:
+                    check_shape(path.name, sheet.start[0] + sheet.height, sheet.width)
+                    cells = [list(map(_as_typed, row)) for row in sheet.to_python()]
+                    grids[name] = [[]] * sheet.start[0] + cells
     except python_calamine.CalamineError as error:
         raise UserError(f"{path.name} is not a readable workbook ({error}).") from error
+    return grids
 
 
 def _as_typed(cell: object) -> str:

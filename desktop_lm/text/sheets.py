@@ -15,7 +15,7 @@ from desktop_lm.text.segments import ends_sentence
 from desktop_lm.text.tables import Columns, free_heading
 
 _TEXT_HEADINGS = ("sentence", "text", "stimulus", "word")
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 

@@ -1,9 +1,11 @@
 """Writing tables as TSV, CSV and XLSX. Whatever is text stays text."""
 
 import csv
+import io
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain, count
 from pathlib import Path
 from typing import Any, TextIO, TypeVar
@@ -11,7 +13,7 @@ from typing import Any, TextIO, TypeVar
 import numpy as np
 
 from desktop_lm.errors import UserError
-from desktop_lm.places import replacing
+from desktop_lm.places import replacing, temporary
 
 Columns = dict[str, Sequence[Any] | np.ndarray]
 """Part of a table, by heading. A table is any number of parts with the same headings."""
@@ -105,9 +107,14 @@ def _defused(cell: object) -> object:
 def _save_workbook(rows: Iterable[Sequence[Any]], path: Path, conventions: str) -> None:
     import xlsxwriter  # slow to load, and seldom needed
 
-    path.touch()  # so that a folder we may not write to is an OSError
+    # The zip is made in memory: one that met a full disk could be neither finished nor closed.
     options = {"constant_memory": True, "nan_inf_to_errors": True}
-    with xlsxwriter.Workbook(path, options) as workbook:
+    packed = io.BytesIO()
+    with (
+        temporary() as scratch,
+        _as_os_errors(),
+        xlsxwriter.Workbook(packed, options | {"tmpdir": scratch}) as workbook,
+    ):
         sheet = workbook.add_worksheet("results")
         sheet.freeze_panes(1, 0)
         for number, row in enumerate(rows):
@@ -123,3 +130,14 @@ def _save_workbook(rows: Iterable[Sequence[Any]], path: Path, conventions: str) 
                 elif cell is not None:
                     sheet.write_number(number, column, cell)
         workbook.add_worksheet("conventions").write_string(0, 0, conventions)
+    path.write_bytes(packed.getbuffer())
+
+
+@contextmanager
+def _as_os_errors() -> Iterator[None]:
+    from xlsxwriter.exceptions import FileCreateError
+
+    try:
+        yield
+    except FileCreateError as error:
+        raise error.args[0] from None

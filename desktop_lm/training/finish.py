@@ -1,6 +1,6 @@
 """The last stage of a run: its best model is measured, and put in a folder of its own."""
 
-from pathlib import Path
+import shutil
 
 import msgspec
 
@@ -17,8 +17,9 @@ from desktop_lm.training.prepare import Prepared
 from desktop_lm.training.runs import Run
 
 
-def finish(run: Run, target: Path, job: Job) -> None:
+def finish(run: Run, job: Job) -> None:
     recipe, plan, curves = run.recipe, run.read("plan", Plan), run.history
+    shutil.rmtree(target := run.finished_model, ignore_errors=True)  # an earlier try
     require_space(sum(path.stat().st_size for path in run.folder.glob("models/**/*")))
     run.assemble(target)
     manifest, notes = read_manifest(target), []

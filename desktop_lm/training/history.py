@@ -78,8 +78,8 @@ class History(msgspec.Struct, frozen=True, kw_only=True):
         }
 
 
-def history_of(model: Path) -> History | None:
+def history_of(folder: Path, file: str = FILE) -> History | None:
     try:
-        return msgspec.json.decode((model / FILE).read_bytes(), type=History)
-    except (OSError, msgspec.DecodeError):
+        return msgspec.json.decode((folder / file).read_bytes(), type=History)
+    except (OSError, msgspec.DecodeError, ValueError, RecursionError):
         return None

@@ -12,7 +12,7 @@ from desktop_lm.jobs import Job
 from desktop_lm.library.folder import seal
 from desktop_lm.library.manifest import Manifest, NetworkSettings
 from desktop_lm.library.shelf import require_space
-from desktop_lm.places import replacing
+from desktop_lm.places import flush, replacing, settle
 from desktop_lm.training.networks.network import Network
 from desktop_lm.training.runs import Run
 
@@ -52,9 +52,10 @@ def save_model(run: Run, step: int, network: Network, manifest: Manifest, job: J
         assert isinstance(manifest.settings, NetworkSettings)
         export(manifest.settings, folder)
         for graph in sorted(folder.glob("*.onnx")):  # the head last, as it stands for them all
-            graph.replace(shared / graph.name)
+            settle(graph, shared / graph.name)
     shutil.copytree(shared, folder, dirs_exist_ok=True)
     seal(folder, manifest)
+    flush(folder)  # before the history names it, and the last best is removed
     return folder
 
 
@@ -64,8 +65,6 @@ def save_checkpoint(run: Run, memory: dict[str, Tensor], step: int, seconds: flo
 
 def load_checkpoint(run: Run) -> tuple[dict[str, Tensor], int, float] | None:
     path = run.folder / _CHECKPOINT
-    for draft in run.folder.glob(f".*{path.suffix}"):  # left by a process that was killed
-        draft.unlink()
     if not path.exists():
         return None
     with safetensors.safe_open(path, "pt") as file:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import msgspec
 
+from desktop_lm import places
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 from desktop_lm.library import catalogue, corpora, shelf
@@ -55,41 +56,48 @@ def train(recipe: Recipe, job: Job | None = None) -> shelf.Entry:
     try:
         return resume(run, job)
     except UserError:
-        if not (
-            run.history.reached or ((best := run.history.best) and best.step)
-        ):  # there is nothing to lose
-            run.discard()
+        history = run.history
+        if not (run.is_ending or history.reached or (history.best and history.best.step)):
+            run.discard()  # there is nothing to lose
         raise
 
 
 def enrol(recipe: Recipe) -> Run:
     """A run that has not started."""
     recipe.check()
-    if runs.named(recipe.name):
-        raise UserError(
-            f'An unfinished run is called "{recipe.name}". Resume or discard it, or choose '
-            "another name."
-        )
     if recipe.base and not read_manifest(Path(recipe.base)).can_be_tuned:
         raise UserError("Only a network that predicts the next word can be fine-tuned.")
-    return Run.create(_settled(recipe, random.randrange(1_000_000)))
+    with shelf.locked():
+        if runs.named(recipe.name):
+            raise UserError(
+                f'An unfinished run is called "{recipe.name}". Resume or discard it, or choose '
+                "another name."
+            )
+        return Run.create(_settled(recipe, random.randrange(1_000_000)))
 
 
 def resume(run: Run, job: Job | None = None, *, stop_here: bool = False) -> shelf.Entry:
     """Take a run to its end or, with `stop_here`, keep the best model that it has so far."""
-    job, began = job or Job(), time.time()
-    with run.claimed(), shelf.workshop() as folder:
-        if not stop_here and not (run.folder / "prepared.json").exists():
-            module = "examples.preparing" if run.recipe.kind in TASKS else "prepare"
-            run_aside(f"desktop_lm.training.{module}:prepare", run, job=job)
-        if not stop_here and run.recipe.kind != "ngram" and not run.history.is_complete:
-            job.progress("Starting")
-            module = "vectors.learning" if run.recipe.kind in VECTOR_KINDS else "loop"
-            run_in_worker(f"desktop_lm.training.{module}:train", run, began, job=job)
-        run_aside("desktop_lm.training.finish:finish", run, folder, job=job)
-        entry = shelf.publish(folder)
-    run.discard()
-    return entry
+    job = job or Job()
+    with run.claimed():
+        recipe = run.checked_recipe()
+        places.sweep(run.folder)
+        if not run.is_ending:
+            if not stop_here:
+                _learn(run, recipe, job)
+            run_aside("desktop_lm.training.finish:finish", run, job=job)
+        return run.publish()
+
+
+def _learn(run: Run, recipe: Recipe, job: Job) -> None:
+    began = time.time()
+    if not (run.folder / "prepared.json").exists():
+        module = "examples.preparing" if recipe.kind in TASKS else "prepare"
+        run_aside(f"desktop_lm.training.{module}:prepare", run, job=job)
+    if recipe.kind != "ngram" and not run.history.is_complete:
+        job.progress("Starting")
+        module = "vectors.learning" if recipe.kind in VECTOR_KINDS else "loop"
+        run_in_worker(f"desktop_lm.training.{module}:train", run, began, job=job)
 
 
 def _settled(recipe: Recipe, seed: int | None) -> Recipe:

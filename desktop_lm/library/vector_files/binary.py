@@ -5,9 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from desktop_lm.arrays import Floats
-from desktop_lm.library.vector_files.source import BLOCK, Source
-
-_LONGEST_WORD = 10_000  # bytes
+from desktop_lm.library.vector_files.source import BLOCK, LONGEST_WORD, Source
 
 
 def read_binary(source: Source, claimed: int, dimensions: int) -> Iterator[Floats]:
@@ -15,7 +13,7 @@ def read_binary(source: Source, claimed: int, dimensions: int) -> Iterator[Float
     data, size, done = b"", 4 * dimensions, 0
     while done < claimed:
         more = source.file.read(BLOCK)
-        if not more or len(data) > size + _LONGEST_WORD:
+        if not more or len(data) > size + LONGEST_WORD:
             raise source.fault(
                 f"is cut short or damaged after word {done:,} of the {claimed:,} in its first line"
             )

@@ -8,7 +8,7 @@ import numpy as np
 
 from desktop_lm.arrays import Floats
 from desktop_lm.library import spaces
-from desktop_lm.library.vector_files.source import Source
+from desktop_lm.library.vector_files.source import LONGEST_WORD, Source
 from desktop_lm.runtime.vectors.settings import VectorSettings
 from desktop_lm.runtime.vectors.subwords import Hashing
 
@@ -40,6 +40,8 @@ def read_fasttext(source: Source, folder: Path) -> VectorSettings:
         word = bytearray()
         while (byte := source.read(1)) != b"\0":
             word += byte
+            if len(word) > LONGEST_WORD:
+                raise source.fault(f"is damaged in word {number + 1:,}")
         take("<qb")
         source.words += [bytes(word)] if number < words else []
     if pruned >= 0 or (is_new and take("<?")[0]):

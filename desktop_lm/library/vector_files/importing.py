@@ -17,7 +17,8 @@ from desktop_lm.library.vector_files.fasttext import is_fasttext, read_fasttext
 from desktop_lm.library.vector_files.source import Source
 from desktop_lm.runtime.vectors.settings import VectorSettings
 from desktop_lm.text.compressed import opened, plain_stem
-from desktop_lm.text.files import read_text
+from desktop_lm.text.files import check_file_size, read_text
+from desktop_lm.text.grids import LARGEST_TABLE
 
 _OPENING = 1 << 18  # bytes
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
@@ -38,8 +39,10 @@ def import_vectors(path: Path, folder: Path, job: Job) -> None:
     ) as file:
         opening = file.read(_OPENING)
         file.seek(0)
-        is_saved_oddly = _as_utf8(opening) != opening
-        source = Source(path.name, io.BytesIO(_as_utf8(file.read())) if is_saved_oddly else file)
+        source = Source(path.name, file)
+        if _as_utf8(opening) != opening:  # by a spreadsheet, so it is no larger than a table
+            check_file_size(path, len(data := file.read(LARGEST_TABLE + 1)), LARGEST_TABLE)
+            source.file = io.BytesIO(_as_utf8(data))
         if is_fasttext(opening):
             settings = read_fasttext(source, folder)
         else:

@@ -3,7 +3,7 @@
 import codecs
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from io import BufferedIOBase
+from typing import IO
 
 import numpy as np
 
@@ -13,13 +13,14 @@ from desktop_lm.text.files import encoding_of
 
 MOST_WORDS = 10_000_000
 MOST_DIMENSIONS = 20_000
+LONGEST_WORD = 10_000  # bytes
 BLOCK = 1 << 22  # bytes
 
 
 @dataclass
 class Source:
     name: str
-    file: BufferedIOBase
+    file: IO[bytes]
     words: list[bytes] = field(default_factory=list)
     """Of the rows read so far."""
     repeated: int = 0

@@ -1,5 +1,6 @@
 """Vectors as lines of text: word2vec, fastText's .vec, GloVe, and the projector's TSV."""
 
+import io
 import re
 from collections.abc import Iterator
 from itertools import takewhile
@@ -9,8 +10,8 @@ import numpy as np
 from desktop_lm.arrays import Floats
 from desktop_lm.library.vector_files.source import BLOCK, Source
 
-HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d+)[ \t]+(\d+)[ \t]*\r?\n")
-_NUMBER = re.compile(rb"[-+]?((\d+[.,]?\d*|\.\d+)(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
+HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d{1,18})[ \t]+(\d{1,18})[ \t]*\r?\n")
+_NUMBER = re.compile(rb"[-+]?((\d+([.,]\d*)?|\.\d+)(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
 
 
 def numbers_at_end(line: bytes) -> int:
@@ -31,7 +32,7 @@ def read_lines(
 ) -> Iterator[Floats]:
     """`claimed` is the header's count, if there is one. With `labels`, lines are only numbers."""
     number = done = 0
-    while block := source.file.readlines(BLOCK):
+    while block := _whole_lines(source):
         block[0] = block[0] if number else block[0].removeprefix(b"\xef\xbb\xbf")
         lines = {at: line for at, line in enumerate(block, number + 1) if not line.isspace()}
         number += len(block)
@@ -54,6 +55,13 @@ def read_lines(
         raise source.fault(
             f"ends at line {number:,} with {done:,} words, not the {expected:,} {where}"
         )
+
+
+def _whole_lines(source: Source) -> list[bytes]:
+    data, rest = source.file.read(BLOCK), source.file.readline(BLOCK)
+    if len(rest) == BLOCK:
+        raise source.fault(f"has a line of over {BLOCK / 1e6:.0f} MB")
+    return io.BytesIO(data + rest).readlines()
 
 
 def _is_heading(line: bytes, dimensions: int) -> bool:

@@ -12,7 +12,7 @@ from desktop_lm.text.vocabulary import RESERVED
 MOST_RULES = 500_000
 _TOLERANCE = 0.011
 _NAME = r"""(?:(?!->)[^\s'"\[\]|#→])+(?:'+(?![^\s|\[-]))?"""  # perhaps with a prime, as in N'
-_TOKEN = re.compile(rf"""'[^']*'|"[^"]*"|\[[^\]]*\]|#.*|->|→|\||{_NAME}|\S""")
+_TOKEN = re.compile(rf"""'[^']*'|"[^"]*"|\[[^\[\]]*\]|#.*|->|→|\||{_NAME}|\S""")
 _BRACKET = re.compile(r"[()]|[^\s()]+")
 _UNKNOWN_FROM = 5_000  # words of a treebank, past which those seen once stand for unknown ones
 _DEEPEST = 200
@@ -113,7 +113,7 @@ def _choice(tokens: list[str], line: int) -> tuple[tuple[Symbol, ...], float | N
     if tokens and tokens[-1][0] == "[":
         written = tokens.pop()[1:].removesuffix("]").strip().replace(",", ".")
         if (
-            not re.fullmatch(r"(\d+\.?\d*|\.\d+)(e-\d+)?", written)
+            not re.fullmatch(r"(\d+(\.\d*)?|\.\d+)(e-\d+)?", written)
             or (probability := float(written)) > 1
         ):
             raise fault(line, f"[{written}] is not a probability")
@@ -172,13 +172,12 @@ def read_off(trees: list[Tree]) -> str:
         raise UserError("The treebank has no trees.")
     words = Counter(word for tree in trees for word in tree.words)
     counts: dict[str, Counter[str]] = defaultdict(Counter)
+    rare_are_unknown = words.total() > _UNKNOWN_FROM
 
     def spelt(tree: Tree) -> str:
         if tree.children:
             return re.sub(r"""['"\[\]|#→>\\]""", lambda found: f"%{ord(found[0]):02X}", tree.label)
-        word = (
-            RESERVED[0] if words[tree.label] == 1 and words.total() > _UNKNOWN_FROM else tree.label
-        )
+        word = RESERVED[0] if words[tree.label] == 1 and rare_are_unknown else tree.label
         word = word.translate(str.maketrans("‘’“”", "''\"\""))
         return '"' + word.replace('"', "''") + '"' if "'" in word else f"'{word}'"
 
