@@ -2,6 +2,8 @@
 
 import os
 
+from desktop_lm.errors import UserError
+
 CHOICES = {
     "automatic": "Automatic",
     "cpu": "Processor only",
@@ -16,7 +18,10 @@ def choose(choice: str) -> None:
 
 
 def chosen() -> str:
-    return os.environ.get(_VARIABLE, "automatic").lower()
+    choice = os.environ.get(_VARIABLE, "").lower() or "automatic"
+    if choice not in CHOICES:
+        raise UserError(f'{_VARIABLE} is "{choice}". It may be {", ".join(CHOICES)}.')
+    return choice
 
 
 def arithmetic_of(model: object) -> str:

@@ -1,5 +1,6 @@
 """The shapes of the networks that read a whole sentence before they answer."""
 
+from functools import partial
 from pathlib import Path
 from typing import ClassVar, Literal
 
@@ -82,9 +83,10 @@ class MaskedSettings(TransformerSettings, frozen=True, kw_only=True, tag="masked
         return super().describe() | {"Type": "Masked model"}
 
     def open(self, name: str, tokeniser: Tokeniser, scope: Scope, folder: Path) -> LanguageModel:
+        from desktop_lm.runtime.gpu.trial import open_on_best
         from desktop_lm.runtime.masked import MaskedModel
 
-        return MaskedModel(name, tokeniser, scope, self, folder)
+        return open_on_best(partial(MaskedModel, name, tokeniser, scope, self, folder), folder)
 
 
 Translators = LstmTranslatorSettings | TransformerTranslatorSettings

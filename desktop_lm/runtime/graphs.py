@@ -10,17 +10,21 @@ import onnxruntime
 
 from desktop_lm.arrays import Floats
 from desktop_lm.jobs import Job
+from desktop_lm.runtime.gpu.providers import Gpu
 
+_CPU = "CPUExecutionProvider"
 # On a processor, the tiled attention kernel is slower than the plain one at our lengths of run.
 os.environ.setdefault("ORT_GQA_DISABLE_FLASH_ATTENTION", "1")
 
 
-def open_graph(path: Path) -> Any:
+def open_graph(path: Path, gpu: Gpu | None = None) -> Any:
     """An onnxruntime session. Opened by path, it maps the weights that lie beside the graph."""
-    return _open(path, onnxruntime.SessionOptions())
+    return _open(path, onnxruntime.SessionOptions(), gpu)
 
 
-def open_copy(graph: bytes, folder: Path, weights: Mapping[str, Any], *, repack: bool) -> Any:
+def open_copy(
+    graph: bytes, folder: Path, weights: Mapping[str, Any], gpu: Gpu | None, *, repack: bool
+) -> Any:
     """A session that reads `weights` where they are, and gives memory back after each run."""
     options = onnxruntime.SessionOptions()
     options.add_session_config_entry(
@@ -30,20 +34,25 @@ def open_copy(graph: bytes, folder: Path, weights: Mapping[str, Any], *, repack:
     options.enable_cpu_mem_arena = False
     for name, value in weights.items():
         options.add_initializer(name, value)
-    session = _open(graph, options)
+    session = _open(graph, options, gpu)
     session.weights = weights  # they must live as long as it does
     return session
 
 
-def _open(graph: Path | bytes, options: Any) -> Any:
+def _open(graph: Path | bytes, options: Any, gpu: Gpu | None) -> Any:
     # Threads may spin between the steps of a run, but must sleep once it is over.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     # A plan of memory is kept for each shape of input, and here every input has a new shape.
     options.enable_mem_pattern = False
     options.log_severity_level = 4  # failures arrive as exceptions
-    return onnxruntime.InferenceSession(
-        graph, options, providers=["CPUExecutionProvider"], enable_fallback=0
-    )
+    if gpu is None:
+        return onnxruntime.InferenceSession(graph, options, [_CPU], enable_fallback=0)
+    with gpu.turn:
+        providers = gpu.provide(options)
+        session = onnxruntime.InferenceSession(graph, options, providers, enable_fallback=0)
+    if session.get_providers() == [_CPU] and gpu.memory != "cpu":  # a provider may just not load
+        raise RuntimeError(f"onnxruntime could not start the {gpu.name}")
+    return session
 
 
 @contextmanager

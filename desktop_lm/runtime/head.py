@@ -10,6 +10,7 @@ from desktop_lm.arrays import Floats, Ints
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 from desktop_lm.runtime.distributions import summarise
+from desktop_lm.runtime.gpu.providers import Gpu
 from desktop_lm.runtime.graphs import in_place, open_graph, run
 from desktop_lm.runtime.model import Scores, unscored
 from desktop_lm.text.tokens import Tokeniser
@@ -20,12 +21,14 @@ _MOST_ROWS = 512
 
 
 class Head:
-    def __init__(self, name: str, tokeniser: Tokeniser, outputs: int, folder: Path) -> None:
+    def __init__(
+        self, name: str, tokeniser: Tokeniser, outputs: int, folder: Path, gpu: Gpu | None = None
+    ) -> None:
         self._name, self._tokeniser, self._outputs = name, tokeniser, outputs
-        self._graph = open_graph(folder / "head.onnx")
+        self._graph = open_graph(folder / "head.onnx", gpu)
         self._rows = min(max(_LOGITS_AT_ONCE // outputs, 1), _MOST_ROWS)
         self._buffer: Floats = np.empty((self._rows, outputs), np.float32)
-        self._lock = threading.Lock()
+        self._lock = gpu.turn if gpu else threading.RLock()
 
     def logits(self, hidden: Floats) -> Floats:
         with self._lock:

@@ -6,28 +6,40 @@ pieces of its word, and all the rest of the sentence is seen (Kauf and Ivanova 2
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from desktop_lm.arrays import Floats, Ints, batches
 from desktop_lm.jobs import Job
-from desktop_lm.runtime.encoder_settings import MaskedSettings
-from desktop_lm.runtime.graphs import outputs_of
+from desktop_lm.runtime.gpu.providers import Gpu
+from desktop_lm.runtime.graphs import open_graph, outputs_of
 from desktop_lm.runtime.model import Passages, Scope, Scores, unscored, with_start
 from desktop_lm.runtime.prefix_tree import PACK
 from desktop_lm.runtime.transformer import TransformerModel
+from desktop_lm.runtime.transformer_settings import TransformerSettings
 from desktop_lm.text.subwords import MaskingTokeniser
 from desktop_lm.text.tokens import Tokeniser
 
 
 class MaskedModel(TransformerModel):
     def __init__(
-        self, name: str, tokeniser: Tokeniser, scope: Scope, settings: MaskedSettings, folder: Path
+        self,
+        name: str,
+        tokeniser: Tokeniser,
+        scope: Scope,
+        settings: TransformerSettings,
+        folder: Path,
+        gpu: Gpu | None = None,
     ) -> None:
-        super().__init__(name, tokeniser, scope, settings, folder)
+        super().__init__(name, tokeniser, scope, settings, folder, gpu)
         assert isinstance(tokeniser, MaskingTokeniser)
         self._masking, self.stride = tokeniser, 64
         self.window = settings.context - 2  # the start and the end take a place each
+
+    def _open_body(self) -> Any:
+        """It has no cache, so one graph serves every device."""
+        return open_graph(self.folder / "body.onnx", self.gpu)
 
     def masked(self, ids: Ints, place: int) -> Ints:
         """A context for `predict`: minus one stands at the place to be predicted."""
@@ -64,5 +76,6 @@ class MaskedModel(TransformerModel):
         for pack in batches(copies, len, PACK):
             places = np.flatnonzero(np.concatenate(pack) < 0)
             inputs = self.packed([np.where(ids < 0, self._masking.blank, ids) for ids in pack])
-            states += outputs_of(self.body, inputs | {"places": places}, job)
+            with self._lock:
+                states += outputs_of(self.body, inputs | {"places": places}, job)
         return states

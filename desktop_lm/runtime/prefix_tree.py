@@ -7,20 +7,18 @@ sentences packed into one run, several samples, and the beams of a search.
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from desktop_lm.arrays import Floats
 from desktop_lm.jobs import Job
-from desktop_lm.runtime.graphs import in_place, run
+from desktop_lm.runtime.cache import HIDDEN, Cache, close_gaps
 from desktop_lm.runtime.transformer_settings import TransformerSettings
 from desktop_lm.runtime.weights import StoredTensor
 
 CHUNK = 512
 """Tokens a run: fewer would leave threads waiting, and more would waste attention."""
 _ROOT = -1
-HIDDEN = np.float32(-1e30)  # added to an attention score, it leaves a weight of exactly 0
 PACK = 256
 """Short passages run together up to this many tokens; each attends to all, masked or not."""
 
@@ -28,17 +26,14 @@ PACK = 256
 class PrefixTree:
     def __init__(
         self,
-        body: Any,
+        cache: Cache,
         embeddings: StoredTensor,
         settings: TransformerSettings,
         given: dict[str, Floats],
     ) -> None:
         self._given = given
-        self._body, self._embeddings, self._settings = body, embeddings, settings
+        self._cache, self._embeddings, self._settings = cache, embeddings, settings
         self._slots: dict[tuple[int, int], int] = {}  # (parent's slot, token) to slot, in order
-        # Keys and values by layer, in one block that goes back to the system when it is outgrown.
-        shape = (2 * settings.layers, 1, settings.key_value_heads, 0, settings.cached_head_width)
-        self._cache: Floats = np.empty(shape, np.float32)
         self.hidden: Floats = np.empty((0, settings.width), np.float32)
         """The body's output for each slot."""
 
@@ -89,26 +84,15 @@ class PrefixTree:
             for (parent, token), slot in self._slots.items()
             if slot in moved
         }
-        settled = sum(old == new for new, old in enumerate(kept))
-        if sources := kept[settled:]:
-            for array in (*self._cache, self.hidden):
-                array[..., settled : len(kept), :] = array[..., sources, :]
+        self._cache.keep(kept)
+        close_gaps(self.hidden, kept)
         return [[moved[slot] for slot in path] for path in paths]
 
     def _reserve(self, slots: int) -> None:
         if slots <= len(self.hidden):
             return
-        settings, used = self._settings, len(self._slots)
-        capacity = 128 * math.ceil(min(2 * slots, max(slots, settings.context)) / 128)
-        old = self._cache
-        self._cache = np.zeros((*old.shape[:3], capacity, old.shape[4]), np.float32)
-        self._cache[..., :used, :] = old[..., :used, :]
-        self._binding = self._body.io_binding()
-        for index, array in enumerate(self._cache):
-            # Bound as both input and output, the cache is appended to and never copied.
-            value = in_place(array)
-            self._binding.bind_ortvalue_input(f"past_{index}", value)
-            self._binding.bind_ortvalue_output(f"present_{index}", value)
+        capacity = 128 * math.ceil(min(2 * slots, max(slots, self._settings.context)) / 128)
+        self._cache.reserve(len(self._slots), capacity)
         self.hidden = np.pad(self.hidden, ((0, capacity - len(self.hidden)), (0, 0)))
 
     def _run(self, tokens: list[int], lineages: list[tuple[list[int], int]], job: Job) -> None:
@@ -127,7 +111,4 @@ class PrefixTree:
             "mask": mask,
             "total": np.array([total], np.int32),
         }
-        for name, array in (inputs | self._given).items():
-            self._binding.bind_cpu_input(name, array)
-        self._binding.bind_ortvalue_output("hidden", in_place(self.hidden[first:total]))
-        run(self._body, self._binding, job)
+        self._cache.run(inputs | self._given, self.hidden[first:total], job)

@@ -12,10 +12,13 @@ import numpy as np
 
 from desktop_lm.arrays import Floats, Ints
 from desktop_lm.jobs import Job
+from desktop_lm.runtime.cache import HIDDEN, CpuCache
+from desktop_lm.runtime.gpu.cache import GpuCache, open_body
+from desktop_lm.runtime.gpu.providers import Gpu
 from desktop_lm.runtime.graphs import open_graph
 from desktop_lm.runtime.head import Head
 from desktop_lm.runtime.model import Passages, Scope, Scores, with_start
-from desktop_lm.runtime.prefix_tree import CHUNK, HIDDEN, PACK, PrefixTree
+from desktop_lm.runtime.prefix_tree import CHUNK, PACK, PrefixTree
 from desktop_lm.runtime.transformer_settings import TransformerSettings
 from desktop_lm.runtime.weights import stored_tensors
 from desktop_lm.text.tokens import Tokeniser
@@ -32,15 +35,17 @@ class TransformerModel:
         scope: Scope,
         settings: TransformerSettings,
         folder: Path,
+        gpu: Gpu | None = None,
     ) -> None:
         self.name, self.tokeniser, self.scope, self.settings = name, tokeniser, scope, settings
         self.outputs, self.folder = settings.predicted, folder
         self.window: int | None = settings.context
         self.reach: int | None = None
         self.stride = CHUNK
+        self.gpu, self.device = gpu, gpu.name if gpu else "CPU"
         with ThreadPoolExecutor(1) as pool:  # most of the time goes on repacking the weights
-            body = pool.submit(open_graph, folder / "body.onnx")
-            self.head, self.body = Head(name, tokeniser, self.outputs, folder), body.result()
+            body = pool.submit(self._open_body)
+            self.head, self.body = Head(name, tokeniser, self.outputs, folder, gpu), body.result()
         self.embeddings = stored_tensors(folder)["tokens.weight"]
         self.given: dict[str, Floats] = {}
         """What else its body takes: for a translator, the encoder's memory."""
@@ -48,10 +53,18 @@ class TransformerModel:
 
     def restart(self, state: Floats | None = None) -> None:
         """It has no state but its cache."""
-        self._tree, self._lock = self._new_tree(), threading.Lock()
+        self._tree = self._new_tree()
+        self._lock = self.gpu.turn if self.gpu else threading.RLock()
+
+    def _open_body(self) -> Any:
+        if self.gpu:
+            return open_body(self.folder, self.settings, self.gpu)
+        return open_graph(self.folder / "body.onnx")
 
     def _new_tree(self) -> PrefixTree:
-        return PrefixTree(self.body, self.embeddings, self.settings, self.given)
+        body, settings = self.body, self.settings
+        cache = GpuCache(body, settings, self.gpu) if self.gpu else CpuCache(body, settings)
+        return PrefixTree(cache, self.embeddings, settings, self.given)
 
     def packed(self, passages: Sequence[Ints]) -> dict[str, Any]:
         """The body's inputs for passages end to end, each hidden from the others."""
@@ -68,6 +81,9 @@ class TransformerModel:
     def inside(self) -> "TransformerInside":
         from desktop_lm.runtime.inside.transformer import TransformerInside  # seldom needed
 
+        if self.gpu:  # its insides are all worked out on the processor
+            parts = self.name, self.tokeniser, self.scope, self.settings, self.folder
+            return type(self)(*parts).inside
         return TransformerInside(self)
 
     def with_body(self, body: Any) -> Self:

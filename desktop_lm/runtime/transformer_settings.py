@@ -1,5 +1,6 @@
 """The shape of a transformer: all that is needed, beside its weights, to build it again."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, ClassVar, Literal
 
@@ -58,6 +59,7 @@ class TransformerSettings(
         }
 
     def open(self, name: str, tokeniser: Tokeniser, scope: Scope, folder: Path) -> LanguageModel:
-        from desktop_lm.runtime.transformer import TransformerModel  # onnxruntime is slow to load
+        from desktop_lm.runtime.gpu.trial import open_on_best  # onnxruntime is slow to load
+        from desktop_lm.runtime.transformer import TransformerModel
 
-        return TransformerModel(name, tokeniser, scope, self, folder)
+        return open_on_best(partial(TransformerModel, name, tokeniser, scope, self, folder), folder)

@@ -11,8 +11,8 @@ from desktop_lm.jobs import Job
 from desktop_lm.runtime.graphs import outputs_of
 from desktop_lm.runtime.inside.abilities import Inputs, Sweep
 from desktop_lm.runtime.inside.cells import CELLS
-from desktop_lm.runtime.inside.rewiring import MappedWeights, Rewiring
 from desktop_lm.runtime.model import LanguageModel
+from desktop_lm.runtime.rewiring import MappedWeights, Rewiring
 from desktop_lm.runtime.stateful_settings import RecurrentSettings
 
 if TYPE_CHECKING:

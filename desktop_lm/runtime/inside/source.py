@@ -8,7 +8,7 @@ import numpy as np
 from desktop_lm.arrays import Floats, Ints
 from desktop_lm.jobs import Job
 from desktop_lm.runtime.graphs import outputs_of
-from desktop_lm.runtime.inside.rewiring import MappedWeights, Rewiring
+from desktop_lm.runtime.rewiring import MappedWeights, Rewiring
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,9 +10,9 @@ from desktop_lm.arrays import Floats, Ints, batches
 from desktop_lm.jobs import Job
 from desktop_lm.runtime.graphs import outputs_of
 from desktop_lm.runtime.inside.abilities import Attention, Inputs, Sweep
-from desktop_lm.runtime.inside.rewiring import MappedWeights, Rewiring
 from desktop_lm.runtime.model import LanguageModel, role_of
 from desktop_lm.runtime.prefix_tree import PACK
+from desktop_lm.runtime.rewiring import MappedWeights, Rewiring
 
 if TYPE_CHECKING:
     from desktop_lm.runtime.transformer import TransformerModel

@@ -11,8 +11,8 @@ from desktop_lm.arrays import Floats, Ints
 from desktop_lm.jobs import Job
 from desktop_lm.runtime.graphs import outputs_of
 from desktop_lm.runtime.inside.abilities import Inputs, Sweep, Window, gathered
-from desktop_lm.runtime.inside.rewiring import MappedWeights, Rewiring
 from desktop_lm.runtime.model import LanguageModel, with_start
+from desktop_lm.runtime.rewiring import MappedWeights, Rewiring
 
 if TYPE_CHECKING:
     from desktop_lm.runtime.stateful import StatefulModel

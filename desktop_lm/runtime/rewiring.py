@@ -1,10 +1,11 @@
-"""A copy of a model's graph that gives out inner values, or holds some of them fixed.
+"""An altered copy of a model's graph, such as one that gives out inner values or holds some fixed.
 
 Places are found by the names of the weights, which every version of the model format shares.
 The copy reads the same weights file, and the graph that scores and writes is never touched.
 """
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from importlib.machinery import PathFinder
 from importlib.util import find_spec, module_from_spec
 from pathlib import Path
@@ -13,11 +14,13 @@ from typing import Any
 import numpy as np
 
 from desktop_lm.arrays import Floats
+from desktop_lm.runtime.gpu.providers import Gpu
 from desktop_lm.runtime.graphs import in_place, open_copy
 from desktop_lm.runtime.weights import stored_tensors
 
 
-def _load_messages() -> Any:
+@cache
+def _messages() -> Any:
     """Just ONNX's protobuf classes. The whole package would hold Python's lock for 0.4 s."""
     package = find_spec("onnx")
     spec = package and PathFinder.find_spec("onnx_ml_pb2", package.submodule_search_locations)
@@ -26,8 +29,9 @@ def _load_messages() -> Any:
     return module
 
 
-onnx = _load_messages()
 Node = Any
+_OWN = "com.microsoft"
+_TYPES = {"float32": 1, "uint8": 2, "int64": 7, "bool": 9}  # as onnx.proto numbers them
 
 
 class MappedWeights:
@@ -45,7 +49,7 @@ class MappedWeights:
 class Rewiring:
     def __init__(self, weights: MappedWeights, file: str = "body.onnx") -> None:
         self._weights = weights
-        self._model = onnx.ModelProto.FromString((weights.folder / file).read_bytes())
+        self._model = _messages().ModelProto.FromString((weights.folder / file).read_bytes())
         self._graph = self._model.graph
         self._readers: dict[str, Node] = {
             name: node for node in self._graph.node for name in node.input
@@ -71,10 +75,36 @@ class Rewiring:
 
     def compute(self, operator: str, *inputs: str, **attributes: int) -> str:
         output = f"added_{len(self._graph.node)}"
-        node = self._graph.node.add(op_type=operator, input=inputs, output=[output])
-        for name, number in attributes.items():
-            node.attribute.add(name=name, i=number, type="INT")
+        _set(self._graph.node.add(output=[output]), operator, inputs, attributes)
         return output
+
+    def replace(
+        self, node: Node, operator: str, inputs: Sequence[str], **attributes: float
+    ) -> None:
+        """Have one of onnxruntime's own operators give the node's first output."""
+        if all(each.domain != _OWN for each in self._model.opset_import):
+            self._model.opset_import.add(domain=_OWN, version=1)
+        del node.input[:], node.output[1:], node.attribute[:]
+        node.domain = _OWN
+        _set(node, operator, inputs, attributes)
+
+    def constant(self, array: np.ndarray) -> str:
+        name, kind = f"constant_{len(self._graph.initializer)}", _TYPES[array.dtype.name]
+        self._graph.initializer.add(
+            name=name, data_type=kind, dims=array.shape, raw_data=array.tobytes()
+        )
+        return name
+
+    def take(self, name: str, kind: str) -> str:
+        """An input, of any shape."""
+        _declare(self._graph.input, name, kind)
+        return name
+
+    def give(self, name: str, value: str) -> None:
+        """The value just computed, as an output of any shape."""
+        assert self._graph.node[-1].output[0] == value
+        self._graph.node[-1].output[0] = name
+        _declare(self._graph.output, name, "float32")
 
     def linear(self, x: str, weights: str, bias: str) -> str:
         product = self.compute("MatMul", x, self.compute("Transpose", weights))
@@ -84,14 +114,9 @@ class Rewiring:
         """Whatever reads `value` gets these numbers at these places of an array of `shape`."""
         filling: Floats = np.full(shape, np.nan, np.float32)
         filling[list(fixed)] = np.reshape(list(fixed.values()), (-1, *shape[1:]))
-        for name, kind, array in (
-            ("where", onnx.TensorProto.BOOL, ~np.isnan(filling)),
-            ("filling", onnx.TensorProto.FLOAT, filling),
-        ):
-            self._graph.initializer.add(
-                name=f"{value}/{name}", data_type=kind, dims=shape, raw_data=array.tobytes()
-            )
-        held = self.compute("Where", f"{value}/where", f"{value}/filling", value)
+        held = self.compute(
+            "Where", self.constant(~np.isnan(filling)), self.constant(filling), value
+        )
         for node in self._graph.node[:-1]:
             node.input[:] = [held if name == value else name for name in node.input]
 
@@ -100,7 +125,14 @@ class Rewiring:
         for kernel in self.nodes("GroupQueryAttention"):
             kernel.input[3:5] = ["", ""]  # no cache
         taps = [self.compute("Identity", value) for value in values]
-        graph, needed = self._graph, set(taps)
+        del self._graph.output[:]
+        for name in taps:
+            _declare(self._graph.output, name, "float32")
+        self.prune()
+
+    def prune(self) -> None:
+        """Drop all that the outputs do not need."""
+        graph, needed = self._graph, {each.name for each in self._graph.output}
         for node in reversed(graph.node):
             if needed.intersection(node.output):
                 needed.update(node.input)
@@ -111,14 +143,27 @@ class Rewiring:
         for index in reversed(range(len(graph.node))):
             if not needed.intersection(graph.node[index].output):
                 del graph.node[index]
-        del graph.output[:]
-        for name in taps:
-            graph.output.add(name=name).type.tensor_type.elem_type = onnx.TensorProto.FLOAT
 
-    def open(self, *, repack: bool = False) -> Any:
+    def open(self, *, repack: bool = False, gpu: Gpu | None = None) -> Any:
         """Repacked weights run faster, but a large model's take too much time and memory."""
-        used = {each.name for each in self._graph.initializer}
+        used = set() if gpu else {each.name for each in self._graph.initializer}
         weights = {name: value for name, value in self._weights.values.items() if name in used}
-        return open_copy(
-            self._model.SerializeToString(), self._weights.folder, weights, repack=repack
+        graph = self._model.SerializeToString()
+        return open_copy(graph, self._weights.folder, weights, gpu, repack=repack)
+
+
+def _set(node: Node, operator: str, inputs: Sequence[str], attributes: Mapping[str, float]) -> None:
+    node.op_type, node.input[:] = operator, inputs
+    for name, number in attributes.items():
+        value = (
+            {"i": number, "type": "INT"}
+            if isinstance(number, int)
+            else {"f": number, "type": "FLOAT"}
         )
+        node.attribute.add(name=name, **value)
+
+
+def _declare(values: Any, name: str, kind: str) -> None:
+    value = next((each for each in values if each.name == name), None) or values.add(name=name)
+    value.ClearField("type")
+    value.type.tensor_type.elem_type = _TYPES[kind]

@@ -1,0 +1,1 @@
+"""Running transformers on a graphics card."""
