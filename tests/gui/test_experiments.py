@@ -24,7 +24,7 @@ def page(app, desk, name):
 
 
 def test_every_bundled_suite_draws_and_exports(app, desk, tmp_path):
-    assert desk.results.chart.chart.categories[0] == "Side by side"
+    assert desk.results.pane.chart.chart.categories[0] == "Side by side"
     assert "Austen LSTM, Austen trigram" in app.window.conventions.text()
     for suite in bundled().values():
         app.choose(desk.suites_button, suite.title)

@@ -32,6 +32,12 @@ class Suite(msgspec.Struct, frozen=True):
     def name(self) -> str:
         return self.sheet.name
 
+    @property
+    def is_ragged(self) -> bool:
+        sheet = self.sheet
+        widths = {len(sheet.headings), *map(len, sheet.rows)}
+        return widths != {len(self.roles)} or len(sheet.rows) != len(sheet.numbers)
+
     def columns(self, *roles: Role) -> list[int]:
         return [index for index, role in enumerate(self.roles) if role in roles]
 
@@ -96,11 +102,8 @@ def load(path: Path) -> Experiment:
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise UserError(f"{path.name} is not a readable experiment ({error}).") from error
     for suite in experiment.suites:
-        sheet = suite.sheet
-        if {len(sheet.headings), *map(len, sheet.rows)} != {len(suite.roles)} or len(
-            sheet.rows
-        ) != len(sheet.numbers):
-            raise UserError(f"{path.name} is damaged: the table {sheet.name} is ragged.")
+        if suite.is_ragged:
+            raise UserError(f"{path.name} is damaged: the table {suite.name} is ragged.")
     return experiment
 
 

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from PySide6.QtCore import QMargins, Qt, QTimer
+from PySide6.QtCore import QMargins, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QAction, QActionGroup, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -69,6 +69,26 @@ def combo_box(name: str, choices: Mapping[Any, tuple[str, str]]) -> QComboBox:
     return box
 
 
+def refill(box: QComboBox, choices: Mapping[str, Any]) -> None:
+    """Offer other choices, a value for each title. The chosen title stays, if it is among them."""
+    title = box.property("wanted") or box.currentText()
+    if list(choices.items()) != [(box.itemText(n), box.itemData(n)) for n in range(box.count())]:
+        with QSignalBlocker(box):
+            box.clear()
+            for each in choices.items():
+                box.addItem(*each)
+            box.setCurrentText(title)
+    box.setProperty("wanted", "")
+
+
+def want(box: QComboBox, title: str) -> None:
+    """Choose it as the user would: now or, if it is not on offer, at the next `refill`."""
+    box.setProperty("wanted", title if (index := box.findText(title)) < 0 else "")
+    if index >= 0:
+        box.setCurrentIndex(index)
+        box.activated.emit(index)
+
+
 def text_box(name: str, text: str, *, lines: int) -> QPlainTextEdit:
     box = QPlainTextEdit(text, tabChangesFocus=True)
     box.setAccessibleName(name)
@@ -97,12 +117,12 @@ def menu_button(text: str, fill: Callable[[QMenu], None], *, tip: str = "") -> Q
 
 
 def refilled(menu: QMenu, fill: Callable[[QMenu], None]) -> QMenu:
-    def refill() -> None:
+    def fill_afresh() -> None:
         menu.clear()
         fill(menu)
 
     menu.setToolTipsVisible(True)
-    menu.aboutToShow.connect(refill)
+    menu.aboutToShow.connect(fill_afresh)
     return menu
 
 

@@ -10,6 +10,7 @@ from desktop_lm.gui.exports import Export, TableExport
 from desktop_lm.gui.panels.corpus.reference import Reference
 from desktop_lm.gui.panels.corpus.view import View
 from desktop_lm.gui.widgets.controls import button, column, label, row, spin_box
+from desktop_lm.gui.widgets.kept import Keys
 from desktop_lm.gui.widgets.table import Table
 from desktop_lm.library import shelf
 from desktop_lm.text.phrases import counted
@@ -38,7 +39,7 @@ class ClassesView(View):
         self.keep_button = button("Add as a model", self._keep, tip=tip)
         top = row(self.count, None, self.map_button, self.keep_button)
         self.setLayout(column(top, row(self.tree, self.words, spacing=12), self.about, spacing=8))
-        self.count.valueChanged.connect(self.refresh)
+        self.count.valueChanged.connect(self.update_if_seen)
         self.tree.currentItemChanged.connect(self._list)
         self.words.row_opened.connect(
             lambda n: reference.sought.emit(self.words.columns["word"][n])
@@ -56,6 +57,9 @@ class ClassesView(View):
                 self._grow(classes, self.tree.invisibleRootItem(), "")
             self.tree.expandAll()
             self._list()
+
+    def kept(self) -> Keys:
+        return {"classes": self.count}
 
     def exports(self) -> list[Export]:
         if not (classes := self.classes):

@@ -9,6 +9,7 @@ from desktop_lm.gui.panels.corpus.reference import Reference
 from desktop_lm.gui.panels.corpus.view import View
 from desktop_lm.gui.widgets.controls import column, combo_box, label, row, tooltip
 from desktop_lm.gui.widgets.finding_pane import FindingPane
+from desktop_lm.gui.widgets.kept import Keys
 from desktop_lm.gui.widgets.table import Table
 from desktop_lm.jobs import Job
 from desktop_lm.library.indexes import Index
@@ -35,9 +36,12 @@ class ConcordanceView(View):
         self.next.setToolTip(tooltip("Double-click a word to add it to the phrase."))
         top = row(self.query, 6, label("Sort by"), self.order)
         self.setLayout(column(top, self.lines, spacing=8))
-        for change in (self.query.textChanged, self.order.activated):
-            change.connect(self.refresh)
-        reference.workspace.models_changed.connect(self.update_if_seen)
+        for change in (
+            self.query.textChanged,
+            self.order.activated,
+            reference.workspace.models_changed,
+        ):
+            change.connect(self.update_if_seen)
         self.lines.table.row_opened.connect(self._open)
         self.lines.table.row_chosen.connect(self._place)
         self.next.row_opened.connect(self._extend)
@@ -60,6 +64,9 @@ class ConcordanceView(View):
         self.next.show_columns(
             {k: following.columns[k] for k in ("next", "count", "share") if following}
         )
+
+    def kept(self) -> Keys:
+        return {"query": self.query, "sort": self.order}
 
     def exports(self) -> list[Export]:
         if not (self.lines.finding and self.inquiry.answer):

@@ -1,13 +1,12 @@
 """The views that are each one table and its chart."""
 
-from PySide6.QtCore import QSignalBlocker
-
 from desktop_lm.analysis.corpus import contexts, frequencies, sparsity
 from desktop_lm.analysis.findings import Finding
 from desktop_lm.gui.indexing import index_of
 from desktop_lm.gui.panels.corpus.reference import Reference
 from desktop_lm.gui.panels.corpus.view import FindingView
-from desktop_lm.gui.widgets.controls import button, combo_box, label, spin_box
+from desktop_lm.gui.widgets.controls import button, combo_box, label, refill, spin_box
+from desktop_lm.gui.widgets.kept import Keys
 from desktop_lm.library import shelf
 from desktop_lm.runtime.ngrams.methods import METHODS
 from desktop_lm.training.recipe import Recipe, Tokenising
@@ -34,7 +33,10 @@ class DiscountView(FindingView):
     def __init__(self, reference: Reference) -> None:
         self.order = spin_box("Order", 1, 5, 2)
         super().__init__(reference, label("Order"), self.order)
-        self.order.valueChanged.connect(self.refresh)
+        self.order.valueChanged.connect(self.update_if_seen)
+
+    def kept(self) -> Keys:
+        return {"order": self.order}
 
     def finding(self) -> Finding | None:
         order = self.order.value()
@@ -87,15 +89,15 @@ class KeynessView(FindingView):
         self.other = combo_box("The other corpus", {})
         self.other.setMinimumContentsLength(24)
         super().__init__(reference, label("Against"), self.other)
-        self.other.activated.connect(self.refresh)
+        self.other.activated.connect(self.update_if_seen)
+
+    def kept(self) -> Keys:
+        return {"against": self.other}
 
     def finding(self) -> Finding | None:
-        listed, before = self.reference.texts.list, self.other.currentText()
+        listed = self.reference.texts.list
         others = {each.name: each for each in listed.corpora if each not in listed.chosen}
-        with QSignalBlocker(self.other):
-            self.other.clear()
-            self.other.addItems(list(others))
-            self.other.setCurrentText(before)
+        refill(self.other, dict.fromkeys(others))
         if not (other := others.get(self.other.currentText())):
             return Finding("Add a second corpus, to compare this one with.", {})
         return self.ask(

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from desktop_lm.gui.exports import Export
 from desktop_lm.gui.panels.corpus import counting
 from desktop_lm.gui.panels.corpus.classes import ClassesView
 from desktop_lm.gui.panels.corpus.concordance import ConcordanceView
@@ -11,6 +12,7 @@ from desktop_lm.gui.panels.corpus.grammar import GrammarView
 from desktop_lm.gui.panels.corpus.reference import Reference
 from desktop_lm.gui.panels.corpus.view import View
 from desktop_lm.gui.widgets.controls import column, label, row, tab_bar, tooltip
+from desktop_lm.gui.widgets.kept import Keys
 from desktop_lm.gui.widgets.notice import Notice
 from desktop_lm.gui.workspace import Workspace
 
@@ -68,6 +70,13 @@ class Desk(QWidget):
 
     def show_view(self, view: View) -> None:
         self.tabs.setCurrentIndex(self.views.index(view))
+
+    def kept(self) -> Keys:
+        own = {key: each for view in self.views for key, each in view.kept().items()}
+        return {**self.reference.kept(), **own, "view": self.tabs}
+
+    def exports(self) -> list[Export]:
+        return self.view.exports()
 
     def seek(self, phrase: str) -> None:
         self.concordance.query.setText(phrase.replace("␣", " "))

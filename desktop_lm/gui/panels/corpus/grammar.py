@@ -23,6 +23,7 @@ from desktop_lm.gui.panels.corpus.view import View
 from desktop_lm.gui.runner import Runner
 from desktop_lm.gui.widgets import controls
 from desktop_lm.gui.widgets.controls import add_action, button, column, label, menu_button, row
+from desktop_lm.gui.widgets.kept import Keys
 from desktop_lm.gui.widgets.parse_tree import ParseTree
 from desktop_lm.jobs import Job
 from desktop_lm.library import making, shelf
@@ -126,6 +127,14 @@ class GrammarView(View):
         else:
             self.tree.show_tree(None, message=found or "")
             self.about.clear()
+
+    def kept(self) -> Keys:
+        return {
+            "grammar": self.editor,
+            "grammar_name": self.name,
+            "sentence": self.sentence,
+            "sentences": self.count,
+        }
 
     def exports(self) -> list[Export]:
         found: list[Export] = [TextExport("Rules", self.editor.toPlainText())]

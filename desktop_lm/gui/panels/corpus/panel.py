@@ -1,13 +1,12 @@
-"""The Corpus tab. Its contents are built when it is first wanted."""
+"""The Corpus tab."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 
-from desktop_lm.gui.exports import Export
+from desktop_lm.gui.panels.deferred import Deferred
 from desktop_lm.gui.panels.panel import WholePanel
 from desktop_lm.library.making import is_grammar
 
@@ -15,13 +14,12 @@ if TYPE_CHECKING:
     from desktop_lm.gui.panels.corpus.desk import Desk
 
 
-class CorpusPanel(WholePanel):
-    title = "Corpus"
+class CorpusPanel(Deferred["Desk"], WholePanel):
+    title, manual = "Corpus", "corpus.md"
     wants_map = Signal()
     """It has left word classes in the workspace, to be seen as colours."""
 
-    @cached_property
-    def desk(self) -> "Desk":
+    def build(self) -> "Desk":
         from desktop_lm.gui.panels.corpus.desk import Desk
 
         desk = Desk(self.workspace)
@@ -37,9 +35,6 @@ class CorpusPanel(WholePanel):
 
     def conventions(self) -> list[str]:
         return [self.desk.reference.conventions] if self.desk.view.needs_corpus else []
-
-    def exports(self) -> list[Export]:
-        return self.desk.view.exports()
 
     def receive(self, paths: Sequence[Path]) -> None:
         desk = self.desk

@@ -13,6 +13,7 @@ from desktop_lm.gui.panels.train.tokens import SPLITS
 from desktop_lm.gui.runner import Chores, Inquiry
 from desktop_lm.gui.widgets.controls import column, combo_box, label, row
 from desktop_lm.gui.widgets.facts import Fact, Facts
+from desktop_lm.gui.widgets.kept import Keys
 from desktop_lm.gui.workspace import Workspace
 from desktop_lm.jobs import Job
 from desktop_lm.library.catalogue import corpora_of
@@ -65,6 +66,14 @@ class Reference(QWidget):
     def conventions(self) -> str:
         index = self.index
         return f"{index.corpus.name} · {index.cutting.describe()}" if index else ""
+
+    def kept(self) -> Keys:
+        return {
+            "corpora": self.texts.list.kept(),
+            "split": self.split,
+            "ignore_case": self.lowercase,
+            "punctuation": self.punctuation,
+        }
 
     def add_below(self, widget: QWidget) -> None:
         self._box.insertWidget(self._box.count() - 1, widget, 1000)

@@ -12,6 +12,7 @@ from desktop_lm.gui.panels.corpus.reference import Reference
 from desktop_lm.gui.runner import Inquiry
 from desktop_lm.gui.widgets.controls import Item, column, row
 from desktop_lm.gui.widgets.finding_pane import FindingPane
+from desktop_lm.gui.widgets.kept import Keys
 from desktop_lm.jobs import Job
 from desktop_lm.library.indexes import Index
 
@@ -47,6 +48,9 @@ class View(QWidget):
 
     def exports(self) -> list[Export]:
         return []
+
+    def kept(self) -> Keys:
+        return {}
 
     def showEvent(self, _event: QShowEvent) -> None:
         if self.inquiry.is_unanswered and not self.inquiry.is_busy:

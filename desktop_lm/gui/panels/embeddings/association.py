@@ -20,6 +20,7 @@ from desktop_lm.gui.widgets.controls import (
     text_box,
     titled,
 )
+from desktop_lm.gui.widgets.kept import Keys
 from desktop_lm.gui.widgets.plot import Chart, Plot, Series
 from desktop_lm.jobs import Job
 from desktop_lm.text.tables import Columns
@@ -53,7 +54,7 @@ class AssociationView(View):
         layout.setStretch(2, 1)
         self.setLayout(layout)
         self._fill()
-        after_typing(self.boxes, self.refresh, 400)
+        after_typing(self.boxes, self.update_if_seen, 400)
         self.example.currentIndexChanged.connect(self._fill)
 
     def refresh(self) -> None:
@@ -73,6 +74,9 @@ class AssociationView(View):
 
         if space:
             self.runner.start(work, lambda result: self._show(*result, missing=missing))
+
+    def kept(self) -> Keys:
+        return {"weat": self.example, **dict(zip("xyab", self.boxes, strict=True))}
 
     def exports(self) -> list[Export]:
         columns, notes = (

@@ -20,6 +20,7 @@ from desktop_lm.gui.widgets.controls import (
     text_box,
     titled,
 )
+from desktop_lm.gui.widgets.kept import Keys
 from desktop_lm.gui.widgets.plot import Chart, Plot, Series
 from desktop_lm.jobs import Job
 from desktop_lm.library.shelf import Entry
@@ -57,7 +58,7 @@ class BiasView(View):
         )
         layout.setStretch(2, 1)
         self.setLayout(layout)
-        after_typing([self.pairs, self.words, self.spared], self.refresh, 400)
+        after_typing([self.pairs, self.words, self.spared], self.update_if_seen, 400)
         for change in (self.pairs.textChanged, self.spared.textChanged, study.opened):
             change.connect(self._drop_debiased)
         self.measure.currentIndexChanged.connect(self._draw)
@@ -80,6 +81,14 @@ class BiasView(View):
                 return leaning(space, parse_pairs(pairs), parse_words(words), debiased, job)
 
             self.runner.start(work, self._show)
+
+    def kept(self) -> Keys:
+        return {
+            "pairs": self.pairs,
+            "measured": self.words,
+            "spared": self.spared,
+            "measure": self.measure,
+        }
 
     def exports(self) -> list[Export]:
         if not (result := self.result):

@@ -18,6 +18,7 @@ from desktop_lm.gui.widgets.controls import (
     menu_button,
     text_box,
 )
+from desktop_lm.gui.widgets.kept import Keys, one_of
 from desktop_lm.gui.widgets.map_drawing import Colouring
 from desktop_lm.jobs import Job
 
@@ -45,6 +46,12 @@ class ColourChoice(QObject):
     def choose(self, by: str) -> None:
         self.by = by
         self.refresh()
+
+    def kept(self) -> Keys:
+        return {
+            "lists": self.editor,
+            "colour": one_of((FREQUENCY, CLUSTER, LISTS), lambda: self.by, self.choose),
+        }
 
     def refresh(self) -> None:
         space, by, text = self._study.space, self.by, self.editor.toPlainText()

@@ -3,8 +3,6 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSignalBlocker
-
 from desktop_lm.analysis.vectors.drift import moved_most
 from desktop_lm.analysis.vectors.queries import ask
 from desktop_lm.errors import UserError
@@ -12,7 +10,8 @@ from desktop_lm.gui.exports import Export, TableExport
 from desktop_lm.gui.panels.embeddings.study import Study
 from desktop_lm.gui.panels.embeddings.view import View
 from desktop_lm.gui.runner import Runner
-from desktop_lm.gui.widgets.controls import column, combo_box, label, row
+from desktop_lm.gui.widgets.controls import column, combo_box, label, refill, row
+from desktop_lm.gui.widgets.kept import Keys
 from desktop_lm.gui.widgets.table import Table
 from desktop_lm.jobs import Job
 from desktop_lm.library.shelf import Entry
@@ -40,7 +39,7 @@ class CompareView(View):
         self.setLayout(
             column(top, self.sides, 4, label("Moved most", "heading"), self.method, self.moved)
         )
-        self.other.activated.connect(self.refresh)
+        self.other.activated.connect(self.update_if_seen)
         self.moved.picked.connect(study.ask_about)
         self._asker.failed.connect(self.remark.setText)
 
@@ -54,18 +53,17 @@ class CompareView(View):
 
     def refresh(self) -> None:
         study = self.study
-        with QSignalBlocker(self.other):
-            chosen = self.other.currentData()
-            self.other.clear()
-            for entry in study.workspace.entries:
-                if (
-                    tables_of(entry)
-                    and entry != study.entry
-                    and entry.manifest
-                    and entry.manifest.tokeniser.split != "chars"
-                ):
-                    self.other.addItem(entry.name, str(entry.folder))
-            self.other.setCurrentIndex(max(self.other.findData(chosen), 0))
+        others = [
+            each for each in study.workspace.entries if each != study.entry and tables_of(each)
+        ]
+        refill(
+            self.other,
+            {
+                each.name: str(each.folder)
+                for each in others
+                if each.manifest and each.manifest.tokeniser.split != "chars"
+            },
+        )
         if (pair := (study.turn, self.other.currentData())) != self._pair:
             self.forget()
             if study.space and self.other.count():
@@ -74,6 +72,9 @@ class CompareView(View):
                     partial(_align, study.space, Path(self.other.currentData())), self._show
                 )
         self._ask()
+
+    def kept(self) -> Keys:
+        return {"against": self.other}
 
     def exports(self) -> list[Export]:
         notes = f"First: {self.model}. Second: {self.other.currentText()}."

@@ -21,6 +21,7 @@ from desktop_lm.gui.panels.embeddings.study import Study
 from desktop_lm.gui.panels.embeddings.view import View
 from desktop_lm.gui.widgets import controls
 from desktop_lm.gui.widgets.controls import add_action, column, menu_button, row, tab_bar, tooltip
+from desktop_lm.gui.widgets.kept import Kept, Keys, one_of
 from desktop_lm.gui.widgets.notice import Notice, ProgressBar
 from desktop_lm.gui.workspace import Workspace
 from desktop_lm.library.spaces import tables_of
@@ -94,6 +95,16 @@ class Desk(QWidget):
         self.study.ask(example.query)
         self.notice.note(example.note)
 
+    def kept(self) -> Keys:
+        study = self.study
+        return {
+            "table": one_of(_TABLES, lambda: study.table, study.use_table),
+            "method": one_of(_METHODS, lambda: study.method, self._use_method),
+            "query": Kept(str, lambda: study.query or None, study.ask),
+            **{key: each for view in self.views for key, each in view.kept().items()},
+            "view": self.tabs,
+        }
+
     def exports(self) -> list[Export]:
         return [*self.views[self.tabs.currentIndex()].exports(), *self.results.exports()]
 
@@ -116,14 +127,20 @@ class Desk(QWidget):
         self.table_button.setText(f"{self.study.table.capitalize()} embeddings")
         self.models_button.setVisible(not tables)
 
-    def _fill_methods(self, menu: QMenu) -> None:
-        def choose(method: Method) -> None:
-            self.method_button.setText(method)
-            self.study.use_method(method)
+    def _use_method(self, method: Method) -> None:
+        self.method_button.setText(method)
+        self.study.use_method(method)
 
+    def _fill_methods(self, menu: QMenu) -> None:
         for method in get_args(Method):
             chosen = method == self.study.method
-            add_action(menu, method, partial(choose, method), checked=chosen, tip=_METHODS[method])
+            add_action(
+                menu,
+                method,
+                partial(self._use_method, method),
+                checked=chosen,
+                tip=_METHODS[method],
+            )
         controls.exclusive(menu.actions())
 
     def _fill_tables(self, menu: QMenu) -> None:

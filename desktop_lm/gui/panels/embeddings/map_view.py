@@ -17,6 +17,7 @@ from desktop_lm.gui.panels.embeddings.study import Study
 from desktop_lm.gui.panels.embeddings.view import View
 from desktop_lm.gui.widgets import controls
 from desktop_lm.gui.widgets.controls import add_action, button, column, label, menu_button, row
+from desktop_lm.gui.widgets.kept import Keys, one_of
 from desktop_lm.gui.widgets.map_drawing import Drawing
 from desktop_lm.gui.widgets.word_map import MapWidget
 
@@ -72,7 +73,20 @@ class MapView(View):
     def choose(self, *, layout: str | None = None, scope: str | None = None) -> None:
         self.layout_name, self.scope = layout or self.layout_name, scope or self.scope
         self._request = None
-        self.refresh()
+        self.update_if_seen()
+
+    def kept(self) -> Keys:
+        return {
+            **self.colours.kept(),
+            "across": self.axes[0],
+            "up": self.axes[1],
+            "layout": one_of(
+                _LAYOUTS, lambda: self.layout_name or None, lambda name: self.choose(layout=name)
+            ),
+            "words": one_of(
+                (ALL, ASKED, LISTED), lambda: self.scope, lambda name: self.choose(scope=name)
+            ),
+        }
 
     def forget(self) -> None:
         if not self.study.space:

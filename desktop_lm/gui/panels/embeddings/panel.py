@@ -1,11 +1,10 @@
-"""The Embeddings tab. Its contents are built when it is first wanted."""
+"""The Embeddings tab."""
 
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QShowEvent
 
-from desktop_lm.gui.exports import Export
+from desktop_lm.gui.panels.deferred import Deferred
 from desktop_lm.gui.panels.panel import WholePanel
 from desktop_lm.library.spaces import tables_of
 
@@ -13,12 +12,11 @@ if TYPE_CHECKING:
     from desktop_lm.gui.panels.embeddings.desk import Desk
 
 
-class EmbeddingsPanel(WholePanel):
-    title = "Embeddings"
+class EmbeddingsPanel(Deferred["Desk"], WholePanel):
+    title, manual = "Embeddings", "embeddings.md"
     wants_vectors = True
 
-    @cached_property
-    def desk(self) -> "Desk":
+    def build(self) -> "Desk":
         from desktop_lm.gui.panels.embeddings.desk import Desk
 
         desk = Desk(self.workspace)
@@ -33,9 +31,6 @@ class EmbeddingsPanel(WholePanel):
     def conventions(self) -> list[str]:
         name, has_vectors = self.workspace.embedded_in_use.name, tables_of(self.workspace.embedded)
         return [f"{name} · cosines of the full vectors, in float32"] if has_vectors else []
-
-    def exports(self) -> list[Export]:
-        return self.desk.exports()
 
     def _follow(self) -> None:
         if self.isVisible():

@@ -11,6 +11,7 @@ from desktop_lm.gui.exports import Export, TableExport
 from desktop_lm.gui.panels.embeddings.study import Study
 from desktop_lm.gui.panels.embeddings.view import View
 from desktop_lm.gui.widgets.controls import add_action, column, label, menu_button, row, spin_box
+from desktop_lm.gui.widgets.kept import Keys
 from desktop_lm.gui.widgets.table import Table
 from desktop_lm.jobs import Job
 from desktop_lm.library import catalogue
@@ -34,7 +35,7 @@ class TestsView(View):
         self._made_for: object = None
         top = row(self.test_button, None, label("Among the commonest"), self.commonest)
         self.setLayout(column(top, self.table, self.notes, spacing=10))
-        self.commonest.valueChanged.connect(self.refresh)
+        self.commonest.valueChanged.connect(self.update_if_seen)
 
     def choose(self, title: str, path: Path) -> None:
         self._title, self._path, self._made_for = title, path, None
@@ -59,6 +60,9 @@ class TestsView(View):
             if space:
                 work = partial(run_test, space, self._path, method=method, commonest=commonest)
                 self.runner.start(work, self._show)
+
+    def kept(self) -> Keys:
+        return {"commonest": self.commonest}
 
     def exports(self) -> list[Export]:
         columns = self.table.columns

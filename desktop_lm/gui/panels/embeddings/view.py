@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 from desktop_lm.gui.exports import Export
 from desktop_lm.gui.panels.embeddings.study import Study
 from desktop_lm.gui.runner import Runner
+from desktop_lm.gui.widgets.kept import Keys
 
 
 class View(QWidget):
@@ -19,7 +20,7 @@ class View(QWidget):
         self.runner.failed.connect(study.failed)
         study.opened.connect(self.runner.cancel)
         for change in (study.opened, study.answered, study.workspace.models_changed):
-            change.connect(lambda: self.refresh() if self.isVisible() else self.forget())
+            change.connect(self.update_if_seen)
 
     @property
     def model(self) -> str:
@@ -33,6 +34,15 @@ class View(QWidget):
 
     def exports(self) -> list[Export]:
         return []
+
+    def kept(self) -> Keys:
+        return {}
+
+    def update_if_seen(self) -> None:
+        if self.isVisible():
+            self.refresh()
+        else:
+            self.forget()
 
     def showEvent(self, _event: QShowEvent) -> None:
         self.refresh()

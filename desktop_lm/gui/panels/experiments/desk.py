@@ -10,6 +10,8 @@ from desktop_lm.analysis.experiments.analyses import ANALYSES, analyse, applicab
 from desktop_lm.analysis.experiments.suite import SUFFIX
 from desktop_lm.analysis.findings import Finding
 from desktop_lm.gui import dialogs
+from desktop_lm.gui.exports import Export
+from desktop_lm.gui.panels.experiments.keeping import Keeper
 from desktop_lm.gui.panels.experiments.lab import Lab
 from desktop_lm.gui.panels.experiments.options import fill_options
 from desktop_lm.gui.panels.experiments.results_view import METHODS, ResultsView
@@ -25,6 +27,7 @@ from desktop_lm.gui.widgets.controls import (
     row,
     tab_bar,
 )
+from desktop_lm.gui.widgets.kept import Keys, among
 from desktop_lm.gui.widgets.notice import Notice, ProgressBar
 from desktop_lm.gui.workspace import Workspace
 from desktop_lm.library import catalogue
@@ -60,7 +63,7 @@ class Desk(QWidget):
         self.tabs, self._stack = tab_bar([], "views"), QStackedWidget()
         self.tabs.setUsesScrollButtons(True)
         self.suite_box.setMinimumContentsLength(22)
-        self.names, self._page = list[str](), STIMULI
+        self.names, self._page, self._keeper = list[str](), STIMULI, Keeper(lab)
         for widget in (self.stimuli, self.results):
             self._stack.addWidget(widget)
         self.progress = ProgressBar(lab.reader, self.results.analysing)
@@ -108,6 +111,14 @@ class Desk(QWidget):
         runner.failed.connect(lambda: self.show_page(STIMULI))
         runner.busy_changed.connect(self._forget_problem)
         self._warning.answered.connect(self._count_warnings)
+
+    def kept(self) -> Keys:
+        pages = {title: name for name, title in _TITLES.items()}
+        view = among(pages, lambda: _TITLES.get(self._page), self.show_page)
+        return {**self._keeper.kept(), "only": self.suite_box, "view": view}
+
+    def exports(self) -> list[Export]:
+        return self.results.exports()
 
     def show_page(self, name: str) -> None:
         self._page = name

@@ -44,6 +44,7 @@ class Lab(QObject):
         """The folders of the models beside the one chosen in the library."""
         self.results: Results | None = None
         self.sources: list[Path] = []
+        self._bundled = "", list[Suite]()
         self._earlier: Results | None = None
         self._past: list[tuple[list[Suite], str]] = []
         self._undone: list[tuple[list[Suite], str]] = []
@@ -71,6 +72,12 @@ class Lab(QObject):
     def conventions(self) -> str:
         return methods.conventions(self.results) if self.results else ""
 
+    @property
+    def bundled(self) -> str | None:
+        """The name of the bundled suite in use, until it is edited."""
+        name, suites = self._bundled
+        return name if suites is self.suites else None
+
     def set_active(self, is_active: bool) -> None:
         """Out of sight, a run goes on, but takes no notice of the library."""
         self._is_active = is_active
@@ -89,7 +96,12 @@ class Lab(QObject):
             [self.workspace.first_starter.name],
             *([m for m in each.models if m in by_name] for each in files.bundled().values()),
         )
-        self._take([bundled.suite(name)], bundled.title, None if is_own_choice else wanted)
+        self.take_bundled(name, None if is_own_choice else wanted)
+
+    def take_bundled(self, name: str, entries: list[Entry] | None = None) -> None:
+        bundled = files.bundled()[name]
+        self.take(suites := [bundled.suite(name)], bundled.title, entries)
+        self._bundled = name, suites
         self.noted.emit(bundled.note)
 
     def open(self, paths: Sequence[Path]) -> None:
@@ -103,7 +115,7 @@ class Lab(QObject):
             )
         else:
             title = paths[0].stem + f" and {len(paths) - 1} more" * (len(paths) > 1)
-            self.reader.start(read, lambda suites: self._take(suites, title))
+            self.reader.start(read, lambda suites: self.take(suites, title))
 
     def get(self, item: catalogue.Item) -> None:
         """Download it, if the library does not have it yet."""
@@ -113,11 +125,11 @@ class Lab(QObject):
                 catalogue.get(item, None, job)
             return files.read_suites(item.folder, job)
 
-        self.reader.start(read, lambda suites: self._take(suites, item.name))
+        self.reader.start(read, lambda suites: self.take(suites, item.name))
 
     def start_afresh(self) -> None:
         headings = ["item", "condition", "sentence"]
-        self._take(
+        self.take(
             [Suite(Sheet("My stimuli", headings, [], []), ["item", "condition", "sentence"])],
             "My stimuli",
         )
@@ -153,7 +165,10 @@ class Lab(QObject):
 
     def toggle(self, entry: Entry) -> None:
         kept = [each for each in self.others if each != entry.folder]
-        self.others = kept if entry.folder in self.others else [*kept, entry.folder]
+        self.compare_with(kept if entry.folder in self.others else [*kept, entry.folder])
+
+    def compare_with(self, others: list[Path]) -> None:
+        self.others = others
         self._follow()
 
     def update(self, *, however_long: bool = False) -> None:
@@ -186,7 +201,7 @@ class Lab(QObject):
             self.runner.cancel()
         self.updated.emit()
 
-    def _take(self, suites: list[Suite], title: str, entries: list[Entry] | None = None) -> None:
+    def take(self, suites: list[Suite], title: str, entries: list[Entry] | None = None) -> None:
         self._remember()
         self.suites, self.title = suites, title
         if entries:
@@ -200,7 +215,7 @@ class Lab(QObject):
         entries, missing = saved.models_of(experiment)
         self.options = experiment.options
         self.workspace.set_options(unit=self.options.unit)
-        self._take(experiment.suites, title, entries)
+        self.take(experiment.suites, title, entries)
         if missing:
             self.failed.emit(f"{missing} These results are with other models.")
 

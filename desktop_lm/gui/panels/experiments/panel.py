@@ -1,26 +1,24 @@
-"""The Experiments tab. Its contents are built when it is first wanted."""
+"""The Experiments tab."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 
-from desktop_lm.gui.exports import Export
+from desktop_lm.gui.panels.deferred import Deferred
 from desktop_lm.gui.panels.panel import WholePanel
 
 if TYPE_CHECKING:
     from desktop_lm.gui.panels.experiments.desk import Desk
 
 
-class ExperimentsPanel(WholePanel):
-    title = "Experiments"
+class ExperimentsPanel(Deferred["Desk"], WholePanel):
+    title, manual = "Experiments", "experiments.md"
     wants_inside = Signal()
     """It has put a text in the editor, to be looked into."""
 
-    @cached_property
-    def desk(self) -> "Desk":
+    def build(self) -> "Desk":
         from desktop_lm.gui.panels.experiments.desk import Desk
 
         desk = Desk(self.workspace, self.runner)
@@ -37,9 +35,6 @@ class ExperimentsPanel(WholePanel):
 
     def conventions(self) -> list[str]:
         return [self.desk.lab.conventions]
-
-    def exports(self) -> list[Export]:
-        return self.desk.results.exports()
 
     def receive(self, paths: Sequence[Path]) -> None:
         self.desk.lab.open(paths)

@@ -1,6 +1,7 @@
 """Writing into the shared text: running, stepping, choosing by hand, and branching."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QStackedWidget, QWidget
@@ -19,6 +20,7 @@ from desktop_lm.gui.panels.generate.versions import Version, Versions
 from desktop_lm.gui.panels.panel import Panel
 from desktop_lm.gui.runner import Runner
 from desktop_lm.gui.text_area import TextArea
+from desktop_lm.gui.widgets import kept
 from desktop_lm.gui.widgets.beam_tree import BeamTree
 from desktop_lm.gui.widgets.controls import button, column, row, spin_box, tab_bar
 from desktop_lm.gui.workspace import Workspace
@@ -67,6 +69,12 @@ class GeneratePanel(Panel):
             workspace.options.lines_apart,
             workspace.source,
         )
+        self._kept = {
+            **self.settings.kept(),
+            "length": self.length,
+            "samples": self.samples,
+            "view": self.views,
+        }
         self._looker = Runner(self)
         self._looked_at: object = None
         self._tree, self._translates = list[list[Node]](), False
@@ -81,6 +89,12 @@ class GeneratePanel(Panel):
         workspace.options_changed.connect(self._show_versions)
         text_area.editor.replaced.connect(self.runner.cancel)
         self._show_versions()
+
+    def state(self) -> dict[str, Any]:
+        return kept.state_of(self._kept)
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        kept.restore(self._kept, state)
 
     def showEvent(self, _event: QShowEvent) -> None:
         self._look_ahead()

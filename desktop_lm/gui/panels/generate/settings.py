@@ -1,12 +1,15 @@
 """The controls for how the next token is chosen."""
 
 from collections.abc import Sequence
+from typing import Annotated
 
+import msgspec
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QSlider, QWidget
 
 from desktop_lm.analysis.sampling import Sampling, new_seed
 from desktop_lm.gui.widgets.controls import label, row, spin_box, tooltip
+from desktop_lm.gui.widgets.kept import Kept, Keys
 
 SAMPLING, GREEDY, BEAM_SEARCH = "Sampling", "Greedy", "Beam search"
 
@@ -33,6 +36,14 @@ class Slider(QSlider):
 
     def choose(self, value: float) -> None:
         self.setValue(self._values.index(value))
+
+    def kept(self) -> Kept:
+        """A value between two of its own goes to the nearer."""
+        return Kept(
+            Annotated[float, msgspec.Meta(ge=min(self._values), le=max(self._values))],
+            lambda: self.chosen,
+            lambda value: self.choose(min(self._values, key=lambda each: abs(each - value))),
+        )
 
     def _show(self) -> None:
         self.readout.setText("all" if self.chosen == self._unlimited else f"{self.chosen:g}")
@@ -116,6 +127,17 @@ class Settings(QWidget):
         self.seed.valueChanged.connect(lambda: self.keep_seed.setChecked(True))
         self.method.currentTextChanged.connect(self._show_method)
         self._show_method(SAMPLING)
+
+    def kept(self) -> Keys:
+        return {
+            "method": self.method,
+            "temperature": self.temperature.kept(),
+            "top_k": self.top_k.kept(),
+            "top_p": self.top_p.kept(),
+            "beams": self.beams.kept(),
+            "seed": self.seed,
+            "keep_seed": self.keep_seed,
+        }
 
     def sampling(self) -> Sampling:
         if self.method.currentText() == GREEDY:

@@ -18,6 +18,7 @@ from desktop_lm.gui.runner import Runner
 from desktop_lm.gui.text_area import TextArea
 from desktop_lm.gui.widgets.coloured_text import Marks
 from desktop_lm.gui.widgets.controls import add_action, menu_button
+from desktop_lm.gui.widgets.kept import Kept, Keys
 from desktop_lm.gui.workspace import Workspace
 from desktop_lm.jobs import Job
 from desktop_lm.library import corpora
@@ -139,6 +140,13 @@ class Bench(QObject):
             if origin
             else partial(sources.of_text, f"the text “{text[:20].strip()}…”", text)
         )
+
+    def kept(self) -> Keys:
+        def name() -> str:
+            origin = self.origin
+            return origin.name if isinstance(origin, corpora.Corpus) else ""
+
+        return {"corpus": Kept(str, name, lambda own: self.search_in(corpora.find(own)))}
 
     def origin_button(self) -> QPushButton:
         def name() -> None:

@@ -33,6 +33,7 @@ from desktop_lm.gui.widgets.controls import (
     row,
     tab_bar,
 )
+from desktop_lm.gui.widgets.kept import Keys, among, one_of
 from desktop_lm.gui.widgets.notice import Notice
 from desktop_lm.gui.workspace import Workspace
 from desktop_lm.library.shelf import Entry
@@ -94,7 +95,11 @@ class Desk(QWidget):
         self._workspace.hold(self, True)
         self._text_area.lend(self._fill_examples)
         self.bench.is_active = True
-        entry, last, self._entered_with = self._workspace.in_use[0], self._entered_with, self._workspace.role
+        entry, last, self._entered_with = (
+            self._workspace.in_use[0],
+            self._entered_with,
+            self._workspace.role,
+        )
         if not serves(entry, self.view.needs) or last != self._entered_with == "translates":
             self._show_first(entry)
         self._turn()
@@ -140,6 +145,21 @@ class Desk(QWidget):
         self.note.note(example.note)
         self._refresh()
 
+    def kept(self) -> Keys:
+        """`show` brings an example with its model and text. `example` only recognises one."""
+        by_title = {each.title: each for each in inside_examples()}
+        return {
+            "show": among(by_title, lambda: None, self.show_example),
+            "view": one_of(self.views, lambda: self.view.title, self._return_to),
+            "example": among(
+                by_title, lambda: self._example and self._example.title, self._recognise
+            ),
+            **self.bench.kept(),
+            **self.units.kept(),
+            **self.heads.kept(),
+            **{key: each for view in self.views.values() for key, each in view.kept().items()},
+        }
+
     def exports(self) -> list[Export]:
         area = self._text_area
         if not self.bench.reading or not serves(self.bench.entry, self.view.needs):
@@ -151,6 +171,17 @@ class Desk(QWidget):
             "Coloured text", partial(text_figure, area.editor, area.legend), caption
         )
         return [text, *self.view.exports()]
+
+    def _return_to(self, title: str) -> None:
+        self.keep_text()
+        self._entered_with = self._workspace.role
+        self.show_view(title)
+        self._refresh()
+
+    def _recognise(self, example: InsideExample) -> None:
+        if (example.text, example.model) == (self._workspace.text, self.bench.entry.name):
+            self._example = example
+            self.note.note(example.note)
 
     def _arrange(self) -> None:
         self._stack, self._blocked, page = QStackedWidget(), QWidget(), QWidget()
@@ -185,10 +216,11 @@ class Desk(QWidget):
     def _lay_out(self) -> None:
         for number, tabs in enumerate(self._tabs):
             tabs.setVisible(number == self.tabs.currentIndex() and tabs.count() > 1)
-        self._text_area.level_button.setVisible(self.view.has_levels)
         self.guide.setText(self.view.guide)
-        self.wants_room.emit(self.view.text_share)
-        self.bench.colour(None)
+        if self.bench.is_active:  # or else the text is another panel's
+            self._text_area.level_button.setVisible(self.view.has_levels)
+            self.wants_room.emit(self.view.text_share)
+            self.bench.colour(None)
 
     def _show_first(self, entry: Entry) -> None:
         able = (

@@ -19,6 +19,7 @@ from desktop_lm.gui.plot_figure import plot_figure
 from desktop_lm.gui.runner import Inquiry
 from desktop_lm.gui.widgets.controls import column, label
 from desktop_lm.gui.widgets.curves import Curve, CurvePlot, Curves
+from desktop_lm.gui.widgets.kept import Kept, Keys
 from desktop_lm.jobs import Job
 from desktop_lm.library.shelf import Entry
 from desktop_lm.training.gradients import Fading, fading, logarithm
@@ -52,7 +53,7 @@ class GradientsView(View):
         self.others.itemChanged.connect(self._toggle, Qt.ConnectionType.QueuedConnection)
 
     def set_up(self, example: InsideExample) -> None:
-        self.compared, self._listed = set(example.compare), []
+        self._compare_with(example.compare)
 
     def refresh(self, reading: Reading) -> None:
         bench, words = self.bench, reading.alignment("words")
@@ -115,6 +116,9 @@ class GradientsView(View):
         )
         bench.colour(words.spans[index - len(own) : index + 1], np.append(own, np.nan), measure)
 
+    def kept(self) -> Keys:
+        return {"with": Kept(list[str], lambda: sorted(self.compared), self._compare_with)}
+
     def clear(self) -> None:
         self.plot.show_chart(None)
 
@@ -126,6 +130,10 @@ class GradientsView(View):
             FigureExport("Gradients", partial(plot_figure, self.plot), notes),
             TableExport("Gradients", lambda: [each.columns() for each in found], notes),
         ]
+
+    def _compare_with(self, names: list[str]) -> None:
+        self.compared, self._listed = set(names), []
+        self.bench.changed.emit()
 
     def _list_models(self) -> None:
         bench = self.bench

@@ -1,23 +1,20 @@
-"""The Inside tab. Its contents are built when it is first wanted."""
+"""The Inside tab."""
 
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
-from desktop_lm.gui.exports import Export
-from desktop_lm.gui.panels.panel import Panel
+from desktop_lm.gui.panels.deferred import Deferred
 from desktop_lm.gui.widgets.controls import column
 
 if TYPE_CHECKING:
     from desktop_lm.gui.panels.inside.desk import Desk
 
 
-class InsidePanel(Panel):
-    title = "Inside"
+class InsidePanel(Deferred["Desk"]):
+    title, manual = "Inside", "inside.md"
 
-    @cached_property
-    def desk(self) -> "Desk":
+    def build(self) -> "Desk":
         from desktop_lm.gui.panels.inside.desk import Desk
 
         desk = Desk(self.workspace, self.text_area)
@@ -37,6 +34,3 @@ class InsidePanel(Panel):
 
     def leave(self) -> None:
         self.desk.leave()
-
-    def exports(self) -> list[Export]:
-        return self.desk.exports()

@@ -3,7 +3,6 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker
 
 from desktop_lm.analysis.inside.alignment import STATES, Aligned, Matrix, align
 from desktop_lm.analysis.reading import Reading
@@ -12,8 +11,9 @@ from desktop_lm.gui.panels.inside.bench import Bench
 from desktop_lm.gui.panels.inside.view import View
 from desktop_lm.gui.runner import Inquiry
 from desktop_lm.gui.widgets.bars import Bar, Bars
-from desktop_lm.gui.widgets.controls import column, combo_box, label
+from desktop_lm.gui.widgets.controls import column, combo_box, label, refill
 from desktop_lm.gui.widgets.heat_map import Grid, HeatMap
+from desktop_lm.gui.widgets.kept import Keys
 
 _LISTED = 12
 _BOTTLENECK = "This model has no attention: all that it knows of the source is one vector."
@@ -28,6 +28,7 @@ class SourceView(View):
         self.aligning: Inquiry[Aligned] = self.inquiry()
         self.picture, self.choice = HeatMap("The alignment"), combo_box("What to show", {})
         self.heading, self.bars = label(role="strong", wrap=True), Bars(_LISTED)
+        self.bars.setAccessibleName("What it looks at")
         self._drawn: Matrix | None = None
         self.setLayout(column(self.picture))
         self.side.setLayout(column(self.choice, 6, self.heading, self.bars, None))
@@ -38,12 +39,7 @@ class SourceView(View):
         level = self.bench.workspace.options.level
         if not (found := self.aligning.ask((reading, level), partial(align, reading, level))):
             return
-        title = self.choice.currentText()
-        if list(found.matrices) != [self.choice.itemText(n) for n in range(self.choice.count())]:
-            with QSignalBlocker(self.choice):
-                self.choice.clear()
-                self.choice.addItems(list(found.matrices))
-                self.choice.setCurrentText(title)
+        refill(self.choice, dict.fromkeys(found.matrices))
         title = self.choice.currentText()
         if (own := found.matrices[title]) is not self._drawn:
             self._drawn, names = own, (own.values, own.rows, own.columns)
@@ -59,6 +55,9 @@ class SourceView(View):
         self.heading.setText(f"To write “{own.rows[row]}”, it looks at" if is_aligned else about)
         best = np.argsort(-own.values[row])[:_LISTED].tolist() if is_aligned else []
         self.bars.show_bars([Bar((n,), own.columns[n], float(own.values[row, n])) for n in best])
+
+    def kept(self) -> Keys:
+        return {"matrix": self.choice}
 
     def clear(self) -> None:
         self._drawn = None

@@ -16,6 +16,7 @@ from desktop_lm.gui.panels.inside.bench import Bench
 from desktop_lm.gui.panels.inside.view import View
 from desktop_lm.gui.runner import Inquiry
 from desktop_lm.gui.widgets.controls import column, label, row, spin_box, titled
+from desktop_lm.gui.widgets.kept import Count, Kept, Keys
 from desktop_lm.gui.widgets.map_drawing import Colouring, Drawing
 from desktop_lm.gui.widgets.word_map import MapWidget
 from desktop_lm.runtime.inside.abilities import HasLayers, inside
@@ -97,6 +98,20 @@ class UsesView(View):
             self.map.show_map(mapped[0])
             self.about.setText(mapped[0].about)
 
+    def kept(self) -> Keys:
+        def depth() -> int | None:
+            return (
+                self.layer.value()
+                if self._selected and self._wanted_depth is None
+                else self._wanted_depth
+            )
+
+        def go_to(depth: int) -> None:
+            self._wanted_depth = depth
+            self.bench.changed.emit()
+
+        return {"depth": Kept(Count, depth, go_to), "clusters": self.clusters}
+
     def clear(self) -> None:
         self.map.show_map(None)
         self.map.marked = []
@@ -122,7 +137,8 @@ class UsesView(View):
         if self.layer.maximum() != layers.layers or self._wanted_depth is not None:
             with QSignalBlocker(self.layer):
                 self.layer.setMaximum(layers.layers)
-                self.layer.setValue(self._wanted_depth or round(layers.layers * 0.6))
+                usual = round(layers.layers * 0.6)
+                self.layer.setValue(usual if self._wanted_depth is None else self._wanted_depth)
             self._wanted_depth = None
         words = reading.alignment("words")
         selected = bare(reading.strings(words.spans[[unit_at(words, self.bench.offset)]])[0])

@@ -11,6 +11,7 @@ from desktop_lm.gui.exports import Export, FigureExport, TableExport
 from desktop_lm.gui.figures import Figure
 from desktop_lm.gui.panels.inside.bench import Bench
 from desktop_lm.gui.runner import Inquiry
+from desktop_lm.gui.widgets.kept import Keys
 from desktop_lm.runtime.inside.abilities import Ability
 from desktop_lm.text.tables import Columns
 
@@ -50,6 +51,9 @@ class View(QWidget):
 
     def set_up(self, example: InsideExample) -> None:
         """Its model and text have just been chosen."""
+
+    def kept(self) -> Keys:
+        return {}
 
     def exports(self) -> list[Export]:
         return []

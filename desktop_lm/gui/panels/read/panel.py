@@ -1,7 +1,8 @@
 """The views under the text: by word, differences, the context curve, the chain rule, and why."""
 
+from collections.abc import Mapping
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QHideEvent, QShowEvent
@@ -18,6 +19,7 @@ from desktop_lm.gui.panels.read.chain_rule import ChainRule
 from desktop_lm.gui.plot_figure import plot_figure
 from desktop_lm.gui.runner import Runner
 from desktop_lm.gui.text_area import TextArea
+from desktop_lm.gui.widgets import kept
 from desktop_lm.gui.widgets.controls import column, row, tab_bar, tooltip
 from desktop_lm.gui.widgets.plot import Plot
 from desktop_lm.gui.workspace import Workspace
@@ -57,6 +59,7 @@ class ReadPanel(Panel):
         self._stack.addWidget(self.plot)
         self._stack.addWidget(self.chain_rule)
         self.setLayout(column(row(self.views, None), self._stack, spacing=8))
+        self._kept = {"view": self.views}
         self.curves: list[ContextCurve] = []
         self._curves_for: object = None
         self.plot.picked.connect(self._pick)
@@ -85,6 +88,12 @@ class ReadPanel(Panel):
 
         self._stack.addWidget(trial := Trial(self.workspace, self.text_area, self.tester))
         return trial
+
+    def state(self) -> dict[str, Any]:
+        return kept.state_of(self._kept)
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        kept.restore(self._kept, state)
 
     def side(self) -> QWidget | None:
         return self.verdict if self._is_labelling else None

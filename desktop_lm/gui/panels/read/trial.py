@@ -56,7 +56,9 @@ class Trial(QWidget):
             own = [evaluation.examples_for(read_manifest(each.folder), path) for each in entries]
             examples, about = min(own, key=lambda each: len(each[0]))
             opened = zip(entries, models.get(entries, job), strict=True)
-            return {e.name: evaluation.evaluate(model, examples, job, text=about) for e, model in opened}
+            return {
+                e.name: evaluation.evaluate(model, examples, job, text=about) for e, model in opened
+            }
 
         def show(found: dict[str, Evaluation]) -> None:
             self.found, self._file, self._tested = found, path, entries
@@ -90,7 +92,9 @@ class Trial(QWidget):
             else " Test on a file to see its errors."
         )
         self.about.setText(self._summary.about + hint * (not self.matrix.is_empty))
-        self._list(self.found[entries[0].name].answers(errors=True) if self.found else Finding("", {}))
+        self._list(
+            self.found[entries[0].name].answers(errors=True) if self.found else Finding("", {})
+        )
 
     def exports(self) -> list[Export]:
         notes, spared = self._summary.about, [self._file] if self._file else []

@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Annotated
 
+import msgspec
 from PySide6.QtCore import QPoint, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QMenu, QSpinBox, QTreeWidget, QTreeWidgetItem
 
 from desktop_lm.gui import theme
 from desktop_lm.gui.widgets.controls import add_action, spin_box, tooltip
-from desktop_lm.library import corpora
+from desktop_lm.gui.widgets.kept import Kept
+from desktop_lm.library import corpora, shelf
 
 _EMPTY = "Drop files or folders here:\ntxt, md, docx, pdf, tables, CoNLL-U, or archives of them"
 _NAME, _SIZE, _SHARE = range(3)
@@ -79,6 +82,28 @@ class CorpusList(QTreeWidget):
             self.scrollToItem(self._rows[self.corpora.index(chosen[-1])])
         self._show_shares()
         self.changed.emit()
+
+    def kept(self) -> Kept:
+        """The ticked corpora, each by its name or, where that would find another, by its id."""
+
+        def names() -> list[str]:
+            first = {shelf.name_key(each.name): each for each in reversed(self.corpora)}
+            return [e.name if first.get(shelf.name_key(e.name)) == e else e.id for e in self.chosen]
+
+        def tick(wanted: list[str]) -> None:
+            self.reload()
+            self.choose(
+                [each for each in map(corpora.find, wanted) if each in self.corpora if each]
+            )
+
+        return Kept(list[str], names, tick)
+
+    def kept_shares(self) -> Kept:
+        return Kept(
+            list[Annotated[float, msgspec.Meta(gt=0, le=100)]],
+            lambda: self.weights or None,
+            lambda shares: self.choose(self.chosen, shares * (len(shares) == len(self.chosen))),
+        )
 
     def showEvent(self, _event: QShowEvent) -> None:
         if corpora.stored() != self.corpora:  # in another panel

@@ -10,6 +10,7 @@ from desktop_lm.gui.panels.train.run_view import RunView, status
 from desktop_lm.gui.runner import Runner
 from desktop_lm.gui.training_queue import TrainingQueue
 from desktop_lm.gui.widgets.controls import column, label, row
+from desktop_lm.gui.widgets.kept import Keys, among
 from desktop_lm.gui.widgets.titled_list import Row, TitledList
 from desktop_lm.gui.workspace import Workspace
 from desktop_lm.library.shelf import Entry
@@ -54,6 +55,11 @@ class Desk(QWidget):
 
     def train_further(self, entry: Entry) -> None:
         self.show_form().start_from(entry)
+
+    def kept(self) -> Keys:
+        rows = {self.list.item(number).text(): number for number in range(self.list.count())}
+        run = among(rows, lambda: self.list.currentItem().text(), self.list.setCurrentRow)
+        return {**self.form.kept(), "run": run, "view": self.view.views}
 
     def exports(self) -> list[Export]:
         return self.view.exports() if self._shown else []

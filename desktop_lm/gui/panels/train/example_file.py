@@ -9,6 +9,7 @@ from desktop_lm.errors import UserError, explain
 from desktop_lm.gui import dialogs
 from desktop_lm.gui.runner import Inquiry
 from desktop_lm.gui.widgets.controls import button, column, label, row
+from desktop_lm.gui.widgets.kept import Kept, Keys
 from desktop_lm.gui.widgets.table import Table
 from desktop_lm.text.examples import USUAL_COLUMN, Example, Task, labels_of, read_examples
 
@@ -50,6 +51,11 @@ class ExampleFile(QWidget):
         self.reading.drop()
         self._refresh()
         self.changed.emit()
+
+    def kept(self) -> Keys:
+        """A file that has gone is said to be missing when it is read."""
+        file = Kept(str, lambda: self.path and str(self.path), lambda path: self.open(Path(path)))
+        return {"tags": self.tags, "file": file}
 
     def show_task(self, task: Task) -> None:
         self._task = task

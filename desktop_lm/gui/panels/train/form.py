@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFormLayout, QFrame, QLineEdit, QScrollArea, QWidget
 
 from desktop_lm.gui.panels.train.example_file import ExampleFile
@@ -13,7 +13,8 @@ from desktop_lm.gui.panels.train.preview import Preview
 from desktop_lm.gui.panels.train.settings import Settings
 from desktop_lm.gui.panels.train.texts import Texts
 from desktop_lm.gui.panels.train.tokens import TokenControls
-from desktop_lm.gui.widgets.controls import button, column, combo_box, label, row, spin_box
+from desktop_lm.gui.widgets.controls import button, column, combo_box, label, refill, row, spin_box
+from desktop_lm.gui.widgets.kept import Kept, Keys
 from desktop_lm.gui.widgets.notice import Notice
 from desktop_lm.gui.workspace import Workspace
 from desktop_lm.library import shelf
@@ -105,6 +106,23 @@ class Form(QWidget):
             held_out=self.settings.held_out.value() / 100,
             **chosen | {key: value for key, value in own.items() if key in options},
         )
+
+    def kept(self) -> Keys:
+        return {
+            "kind": self.kind,
+            "corpora": self.texts.list.kept(),
+            "shares": self.texts.list.kept_shares(),
+            "base": self.base,
+            "order": self.order,
+            "smoothing": self.smoothing,
+            "vectors": self.vectors,
+            "time": self.budget,
+            **self.tokens.kept(),
+            **self.examples.kept(),
+            **self.settings.kept(),
+            "more": Kept(bool, lambda: not self.settings.isHidden(), lambda _: self._fold()),
+            "name": self.name,
+        }
 
     def receive(self, paths: Sequence[Path]) -> None:
         if self.kind.currentData() in TASKS:
@@ -202,19 +220,12 @@ class Form(QWidget):
         entries = [
             each for each in self._workspace.entries if each.manifest and each not in unfinished
         ]
-        with QSignalBlocker(self.base):
-            chosen = self.base.currentData()
-            self.base.clear()
-            for entry in entries:
-                if entry.manifest and entry.manifest.can_be_tuned:
-                    self.base.addItem(entry.name, str(entry.folder))
-            self.base.setCurrentIndex(max(self.base.findData(chosen), 0))
-        chosen = self.vectors.currentData()
-        self.vectors.clear()
-        self.vectors.addItem("Learnt from nothing", "")
-        for entry in filter(tables_of, entries):
-            self.vectors.addItem(entry.name, str(entry.folder))
-        self.vectors.setCurrentIndex(max(self.vectors.findData(chosen), 0))
+        refill(
+            self.base,
+            {e.name: str(e.folder) for e in entries if e.manifest and e.manifest.can_be_tuned},
+        )
+        spaces = {each.name: str(each.folder) for each in filter(tables_of, entries)}
+        refill(self.vectors, {"Learnt from nothing": "", **spaces})
         self.tokens.offer_models(
             [e for e in entries if e.predicts and role_of(e.manifest) == "predicts"]
         )

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 from desktop_lm.errors import UserError
 from desktop_lm.gui.examples import examples
 from desktop_lm.gui.widgets.controls import column, label, row, spin_box, text_box, tooltip
+from desktop_lm.gui.widgets.kept import Keys
 from desktop_lm.training.recipe import HELD_OUT, KINDS, VECTOR_KINDS, Kind, parse_pairs
 
 
@@ -70,6 +71,9 @@ class Settings(QWidget):
             column(grid, 4, row(*self.switches.values(), None, spacing=16), 4, about, self.pairs)
         )
         self.held_out.valueChanged.connect(self.changed)
+
+    def kept(self) -> Keys:
+        return {**self.numbers, **self.switches, "held_out": self.held_out, "pairs": self.pairs}
 
     def show_kind(self, kind: Kind) -> None:
         self._kind = kind

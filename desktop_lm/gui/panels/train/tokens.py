@@ -4,6 +4,7 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from desktop_lm.gui.widgets.controls import combo_box, label, row, spin_box
+from desktop_lm.gui.widgets.kept import Keys
 from desktop_lm.library.shelf import Entry
 from desktop_lm.training.recipe import LIMITS, Tokenising
 
@@ -57,6 +58,16 @@ class TokenControls(QWidget):
             self.rule.setCurrentIndex(max(self.rule.findData(chosen), 0))
         if self.rule.currentData() != chosen:
             self._follow()
+
+    def kept(self) -> Keys:
+        return {
+            "split": self.split,
+            "lower_case": self.lowercase,
+            "no_punctuation": self.bare,
+            "vocabulary": self.rule,
+            "size": self.most,
+            "min_count": self.fewest,
+        }
 
     def tokenising(self) -> Tokenising:
         split, rule = self.split.currentData(), self.rule.currentData()

@@ -16,6 +16,7 @@ from desktop_lm.gui.panels.inside.bench import Bench
 from desktop_lm.gui.panels.inside.labelled_file import LabelledFile
 from desktop_lm.gui.runner import Inquiry
 from desktop_lm.gui.widgets.controls import column, combo_box, label
+from desktop_lm.gui.widgets.kept import Kept, Keys, one_of
 from desktop_lm.gui.widgets.table import Table
 
 _KINDS: dict[Any, tuple[str, str]] = {
@@ -63,6 +64,21 @@ class HeadFinder(QWidget):
     def set_up(self, kind: str, target: str) -> None:
         self.kind.setCurrentIndex(max(self.kind.findData(kind), 0))
         self._wanted_target = target
+
+    def kept(self) -> Keys:
+        """Unlike the user's own search, a restored one leaves the chosen head as it is."""
+
+        def find(kind: str, target: str) -> None:
+            self.set_up(kind, target)
+            self._bench.changed.emit()
+
+        kind, target = self.kind.currentData, self.target.currentData
+        return {
+            "find": one_of(_KINDS, kind, lambda own: find(own, self._wanted_target)),
+            "target": Kept(
+                str, lambda: self._wanted_target or target(), lambda own: find(kind(), own)
+            ),
+        }
 
     def aim_at(self, group: int) -> None:
         self.kind.setCurrentIndex(0)

@@ -16,6 +16,7 @@ from desktop_lm.gui.panels.inside.heads.finder import HeadFinder
 from desktop_lm.gui.runner import Inquiry
 from desktop_lm.gui.widgets.controls import column, label, row, tooltip
 from desktop_lm.gui.widgets.head_grid import HeadGrid
+from desktop_lm.gui.widgets.kept import Kept, Keys, Place
 from desktop_lm.jobs import Job
 from desktop_lm.runtime.model import role_of
 
@@ -98,6 +99,17 @@ class HeadSide(QWidget):
         if example.place:
             self.choose(*example.place)
 
+    def kept(self) -> Keys:
+        return {
+            **self.finder.kept(),
+            "head": Kept(
+                Place,
+                lambda: self._chosen and list(self._chosen),
+                lambda place: self.choose(*place),
+            ),
+            "hide_start": self.hide_first,
+        }
+
     def rest(self) -> None:
         self.surveying.drop()
         self.finder.rest()
@@ -117,6 +129,8 @@ class HeadSide(QWidget):
                 self._drawn = wanted
                 self.grid.show_thumbnails(self.visible(survey.thumbnails))
                 self._scroll.setFixedHeight(min(self.grid.height(), _TALLEST))
+            if self._chosen and np.greater_equal(self._chosen, survey.thumbnails.shape[:2]).any():
+                self._chosen = None  # it was restored from a larger model
             self._chosen = self._chosen or survey.attended.sharpest(survey.thumbnails)
             if self._revealed != self.chosen:
                 self._revealed = self.chosen

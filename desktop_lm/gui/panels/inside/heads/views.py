@@ -162,7 +162,8 @@ class PairView(_AttentionView):
 
     def refresh(self, reading: Reading) -> None:
         heads, offset, level = self.heads, self.bench.offset, self.bench.workspace.options.level
-        heads.surveyed(reading)
+        if not heads.surveyed(reading):
+            return
         question = reading, reading.text.count("\n", 0, offset), level
         if not (pair := self.pairing.ask(question, partial(pair_at, reading, offset, level))):
             if not self.pairing.is_busy:

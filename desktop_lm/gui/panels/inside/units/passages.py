@@ -8,6 +8,7 @@ from desktop_lm.gui.panels.inside.units.side import UnitSide
 from desktop_lm.gui.panels.inside.units.views import UnitView
 from desktop_lm.gui.runner import Inquiry
 from desktop_lm.gui.widgets.controls import column, combo_box, row
+from desktop_lm.gui.widgets.kept import Keys
 from desktop_lm.gui.widgets.table import Table
 
 _KINDS = {
@@ -77,6 +78,9 @@ class PassagesView(UnitView):
         if (found := self.search.answer or []) != self._listed:
             self._listed = list(found)
             self.table.show_columns(hits.hit_columns(found))
+
+    def kept(self) -> Keys:
+        return {"passages": self.kind}
 
     def clear(self) -> None:
         self._listed, self._held = [], None

@@ -21,10 +21,12 @@ from desktop_lm.gui.widgets.controls import (
     combo_box,
     label,
     menu_button,
+    refill,
     row,
     spin_box,
     titled,
 )
+from desktop_lm.gui.widgets.kept import Kept, Keys, Place
 from desktop_lm.library import unit_names
 from desktop_lm.runtime.inside.abilities import HasUnits, inside
 
@@ -98,6 +100,18 @@ class UnitSide(QWidget):
         if example.place:
             self.choose(*example.place)
 
+    def kept(self) -> Keys:
+        return {
+            "unit": Kept(
+                Place,
+                lambda: list(self._wanted or self.place) if self._is_chosen else None,
+                lambda place: self.choose(*place),
+            ),
+            "signal": self.signal,
+            "track": self.finder.kind,
+            "expression": self.finder.expression,
+        }
+
     def rest(self) -> None:
         self.tracing.drop()
         self.finder.rest()
@@ -142,8 +156,8 @@ class UnitSide(QWidget):
 
     def _fit(self, units: HasUnits) -> None:
         if not self.signal.count():
+            refill(self.signal, dict.fromkeys(signals_of(units)))
             for number, name in enumerate(signals_of(units)):
-                self.signal.addItem(name)
                 self.signal.setItemData(number, _SIGNALS[name], Qt.ItemDataRole.ToolTipRole)
             self._read_names()
             if not self._is_chosen:

@@ -17,6 +17,7 @@ from desktop_lm.gui.panels.inside.units.side import UnitSide
 from desktop_lm.gui.panels.inside.view import View
 from desktop_lm.gui.widgets.controls import column, combo_box, label, row
 from desktop_lm.gui.widgets.heat_map import Grid, HeatMap
+from desktop_lm.gui.widgets.kept import Keys
 from desktop_lm.gui.widgets.lanes import Lanes
 from desktop_lm.runtime.inside.abilities import HasUnits, inside
 
@@ -146,6 +147,9 @@ class AllUnitsView(_AlongText):
             + super().exports()
         )
 
+    def kept(self) -> Keys:
+        return {"order": self.order}
+
     def _settings(self) -> tuple[object, ...]:
         """Not the unit or the token: the rows must hold still while they are clicked."""
         return self.units.signal.currentText(), self._sortings
@@ -196,6 +200,9 @@ class ClampView(EffectView):
         self.units.set_up(example)
         self.slider.setValue(example.clamp)
         self.tabs.setCurrentIndex(WRITING)
+
+    def kept(self) -> Keys:
+        return {"clamp": self.slider, "clamp_shows": self.tabs}
 
     def refresh(self, reading: Reading) -> None:
         units: HasUnits = inside(reading.model, "units")
