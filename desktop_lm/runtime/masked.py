@@ -6,14 +6,13 @@ pieces of its word, and all the rest of the sentence is seen (Kauf and Ivanova 2
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from desktop_lm.arrays import Floats, Ints, batches
 from desktop_lm.jobs import Job
 from desktop_lm.runtime.gpu.providers import Gpu
-from desktop_lm.runtime.graphs import open_graph, outputs_of
+from desktop_lm.runtime.graphs import outputs_of
 from desktop_lm.runtime.model import Passages, Scope, Scores, unscored, with_start
 from desktop_lm.runtime.prefix_tree import PACK
 from desktop_lm.runtime.transformer import TransformerModel
@@ -36,10 +35,6 @@ class MaskedModel(TransformerModel):
         assert isinstance(tokeniser, MaskingTokeniser)
         self._masking, self.stride = tokeniser, 64
         self.window = settings.context - 2  # the start and the end take a place each
-
-    def _open_body(self) -> Any:
-        """It has no cache, so one graph serves every device."""
-        return open_graph(self.folder / "body.onnx", self.gpu)
 
     def masked(self, ids: Ints, place: int) -> Ints:
         """A context for `predict`: minus one stands at the place to be predicted."""

@@ -30,7 +30,7 @@ def _messages() -> Any:
 
 
 Node = Any
-_OWN = "com.microsoft"
+Attribute = int | list[int]
 _TYPES = {"float32": 1, "uint8": 2, "int64": 7, "bool": 9}  # as onnx.proto numbers them
 
 
@@ -73,19 +73,16 @@ class Rewiring:
     def nodes(self, operator: str) -> list[Node]:
         return [node for node in self._graph.node if node.op_type == operator]
 
-    def compute(self, operator: str, *inputs: str, **attributes: int) -> str:
+    def compute(self, operator: str, *inputs: str, **attributes: Attribute) -> str:
         output = f"added_{len(self._graph.node)}"
         _set(self._graph.node.add(output=[output]), operator, inputs, attributes)
         return output
 
     def replace(
-        self, node: Node, operator: str, inputs: Sequence[str], **attributes: float
+        self, node: Node, operator: str, inputs: Sequence[str], **attributes: Attribute
     ) -> None:
-        """Have one of onnxruntime's own operators give the node's first output."""
-        if all(each.domain != _OWN for each in self._model.opset_import):
-            self._model.opset_import.add(domain=_OWN, version=1)
+        """Have another operator give the node's first output."""
         del node.input[:], node.output[1:], node.attribute[:]
-        node.domain = _OWN
         _set(node, operator, inputs, attributes)
 
     def constant(self, array: np.ndarray) -> str:
@@ -100,11 +97,12 @@ class Rewiring:
         _declare(self._graph.input, name, kind)
         return name
 
-    def give(self, name: str, value: str) -> None:
+    def give(self, name: str, value: str) -> str:
         """The value just computed, as an output of any shape."""
         assert self._graph.node[-1].output[0] == value
         self._graph.node[-1].output[0] = name
         _declare(self._graph.output, name, "float32")
+        return name
 
     def linear(self, x: str, weights: str, bias: str) -> str:
         product = self.compute("MatMul", x, self.compute("Transpose", weights))
@@ -152,15 +150,17 @@ class Rewiring:
         return open_copy(graph, self._weights.folder, weights, gpu, repack=repack)
 
 
-def _set(node: Node, operator: str, inputs: Sequence[str], attributes: Mapping[str, float]) -> None:
-    node.op_type, node.input[:] = operator, inputs
-    for name, number in attributes.items():
-        value = (
-            {"i": number, "type": "INT"}
-            if isinstance(number, int)
-            else {"f": number, "type": "FLOAT"}
-        )
-        node.attribute.add(name=name, **value)
+def _set(
+    node: Node, operator: str, inputs: Sequence[str], attributes: Mapping[str, Attribute]
+) -> None:
+    """onnxruntime's own operators are named as in com.microsoft::Gelu."""
+    node.domain, _, node.op_type = operator.rpartition("::")
+    node.input[:] = inputs
+    for name, value in attributes.items():
+        if isinstance(value, int):
+            node.attribute.add(name=name, i=value, type="INT")
+        else:
+            node.attribute.add(name=name, ints=value, type="INTS")
 
 
 def _declare(values: Any, name: str, kind: str) -> None:

@@ -13,7 +13,8 @@ import numpy as np
 from desktop_lm.arrays import Floats, Ints
 from desktop_lm.jobs import Job
 from desktop_lm.runtime.cache import HIDDEN, CpuCache
-from desktop_lm.runtime.gpu.cache import GpuCache, open_body
+from desktop_lm.runtime.gpu.body import open_body
+from desktop_lm.runtime.gpu.cache import GpuCache
 from desktop_lm.runtime.gpu.providers import Gpu
 from desktop_lm.runtime.graphs import open_graph
 from desktop_lm.runtime.head import Head
@@ -44,7 +45,11 @@ class TransformerModel:
         self.stride = CHUNK
         self.gpu, self.device = gpu, gpu.name if gpu else "CPU"
         with ThreadPoolExecutor(1) as pool:  # most of the time goes on repacking the weights
-            body = pool.submit(self._open_body)
+            body = (
+                pool.submit(open_body, folder, settings, gpu)
+                if gpu
+                else pool.submit(open_graph, folder / "body.onnx")
+            )
             self.head, self.body = Head(name, tokeniser, self.outputs, folder, gpu), body.result()
         self.embeddings = stored_tensors(folder)["tokens.weight"]
         self.given: dict[str, Floats] = {}
@@ -55,11 +60,6 @@ class TransformerModel:
         """It has no state but its cache."""
         self._tree = self._new_tree()
         self._lock = self.gpu.turn if self.gpu else threading.RLock()
-
-    def _open_body(self) -> Any:
-        if self.gpu:
-            return open_body(self.folder, self.settings, self.gpu)
-        return open_graph(self.folder / "body.onnx")
 
     def _new_tree(self) -> PrefixTree:
         body, settings = self.body, self.settings

@@ -1,4 +1,4 @@
-"""A transformer on each GPU route beside the processor: python -m tests.benchmarks.gpu_speed MODEL"""
+"""A transformer on each GPU beside the processor: python -m tests.benchmarks.gpu_speed MODEL"""
 
 import os
 import sys

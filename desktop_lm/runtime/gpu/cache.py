@@ -5,7 +5,6 @@ do not, so there each run gathers the slots still wanted, joins the new ones to 
 the result on the card for the next. Only tokens go up, and only hidden states come down.
 """
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,36 +14,14 @@ from desktop_lm.jobs import Job
 from desktop_lm.runtime.cache import HIDDEN
 from desktop_lm.runtime.gpu.providers import Gpu
 from desktop_lm.runtime.graphs import in_place, run
-from desktop_lm.runtime.rewiring import MappedWeights, Rewiring
 from desktop_lm.runtime.transformer_settings import TransformerSettings
-
-
-def open_body(folder: Path, settings: TransformerSettings, gpu: Gpu) -> Any:
-    graph = Rewiring(MappedWeights(folder))
-    columns = np.arange(settings.key_value_heads * settings.cached_head_width)
-    by_head = columns.reshape(settings.key_value_heads, -1)
-    sharing = settings.heads // settings.key_value_heads
-    for_each_head = graph.constant(by_head.repeat(sharing, axis=0).ravel())
-    kept = graph.take("kept", "int64")
-    for kernel in graph.nodes("GroupQueryAttention"):
-        queries, *new, past_keys, past_values = kernel.input[:5]
-        for own, past, present in zip(
-            new, (past_keys, past_values), kernel.output[1:], strict=True
-        ):
-            own = graph.compute("Gather", own, for_each_head, axis=2) if sharing > 1 else own
-            earlier = graph.compute("Gather", graph.take(past, "float32"), kept, axis=1)
-            graph.give(present, graph.compute("Concat", earlier, own, axis=1))  # (1, slots, H * d)
-        inputs = [queries, *kernel.output[1:], "", "", kernel.input[10]]  # the last is the mask
-        scale = settings.head_width**-0.5
-        graph.replace(kernel, "MultiHeadAttention", inputs, num_heads=settings.heads, scale=scale)
-    return graph.open(gpu=gpu)
 
 
 class GpuCache:
     def __init__(self, body: Any, settings: TransformerSettings, gpu: Gpu) -> None:
         self._body, self._memory = body, gpu.memory
         # A card has no empty arrays, so a blank row, which nothing attends to, stands first.
-        blank = np.zeros((1, 1, settings.heads * settings.cached_head_width), np.float32)
+        blank = np.zeros((1, 1, settings.key_value_heads * settings.cached_head_width), np.float32)
         self._past = [in_place(blank)] * (2 * settings.layers)
         self._rows: Ints = np.zeros(1, np.int64)
 

@@ -50,7 +50,7 @@ class Tree(NamedTuple):
 
 
 def fault(line: int, cause: str) -> UserError:
-    return UserError(f"Line {line:,} of the grammar: {cause}.")
+    return UserError(f"Line {line:,} of the grammar: {cause}" + "." * (cause[-1] != "?"))
 
 
 def parse_rules(text: str) -> list[Rule]:
