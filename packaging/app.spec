@@ -17,7 +17,7 @@ from desktop_lm import __version__
 # Parts of wheels that the app never loads.
 UNUSED = (
     "torch/bin/*Test", "torch/bin/test_*", "torch/bin/protoc*", "torch/test/*", "torch/include/*",
-    "torch/lib/*test*", "onnxruntime/capi/libonnxruntime.*",
+    "torch/lib/*test*", "hypothesis-*", "onnxruntime/capi/libonnxruntime.*",
     "*Qt6Quick*", "*Qt6Qml*", "*Qt6EglF*", "*virtualkeyboard*", "*imageformats/*qpdf*",
     "*plugins/egldeviceintegrations/*", "*plugins/generic/*", "*platforms/libqeglfs.so",
     "*platforms/libqlinuxfb.so", "*platforms/libqvnc.so", "PySide6/*translations/*",

@@ -20,7 +20,7 @@ DEPENDS = (
     "libstdc++6, zlib1g, liblzma5, libzstd1, libuuid1, libgl1, libegl1, libglib2.0-0, libdbus-1-3, "
     "libfontconfig1, libfreetype6, libx11-6, libx11-xcb1, libxcb1, libxcb-glx0, libxcb-randr0, "
     "libxcb-render0, libxcb-shape0, libxcb-shm0, libxcb-sync1, libxcb-xfixes0, xkb-data, "
-    "libwayland-client0, libwayland-cursor0, libwayland-egl1"
+    "libwayland-client0, libwayland-cursor0, libwayland-egl1, libbrotli1, libgssapi-krb5-2"
 )
 INFO_PLIST = {
     "CFBundleDocumentTypes": [

@@ -79,7 +79,7 @@ def write(target: Path, models: Path) -> None:
     manifests = [read_manifest(path.parent) for path in sorted(models.glob(f"*/{FILE}"))]
     sections = {
         "Models": [f"{each.name} ({each.source}): {each.licence}" for each in manifests],
-        "Corpora and suites, unchanged; resources/catalogue.toml has their addresses": [
+        "Corpora and suites, unchanged; catalogue.toml in the app has their addresses": [
             f"{each.name} ({each.credit}): {each.licence}. {each.notice}".strip()
             for each in passed_on()
         ],
@@ -114,7 +114,7 @@ def _licence_of(library: metadata.Distribution) -> str:
     classes = [each for each in about.get_all("Classifier", []) if each.startswith("License ::")]
     stated = [
         *about.get_all("License-Expression", []),
-        *(each.rpartition(" :: ")[2] for each in classes),
+        *(each.rpartition(" :: ")[2] for each in classes if each.count("::") > 1),
         *about.get_all("License", []),
         "see its notices",
     ]

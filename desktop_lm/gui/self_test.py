@@ -99,7 +99,7 @@ def panels(folder: Path) -> None:
         expect(not window.windowIcon().pixmap(32).isNull(), "the icon cannot be drawn")
         expect((places.MANUAL / window.panel.manual).is_file(), "the manual is missing")
         window.workspace.choose([shelf.find("Austen transformer")])
-        window.text_area.show_text(SENTENCE, "glad", lines_apart=False)
+        window.text_area.show_text(f"{SENTENCE}\nHe was glad too.", "glad", lines_apart=True)
         watch.settle()
         for kind, endings in ((FigureExport, "png svg pdf"), (TableExport, "xlsx csv")):
             export = next(each for each in window.exports() if isinstance(each, kind))
@@ -148,7 +148,7 @@ def translation(folder: Path) -> None:
 
 def checkpoint(folder: Path) -> None:
     """Add a GPT-2 checkpoint, and look at its attention"""
-    _write_checkpoint(folder)
+    write_checkpoint(folder)
     reading = score(shelf.load(add(folder).folder), SENTENCE)
     expect(np.isfinite(reading.words.surprisal).all(), "its scores are not numbers")
     columns = next(attention_columns(reading, Job(), None, 0, 0))
@@ -168,10 +168,15 @@ def vectors(folder: Path) -> None:
 
 
 def packaged(_folder: Path) -> None:
-    """Add the catalogue's entries that came with the app"""
-    for item in filter(lambda item: item.packaged, catalogue.items()):
-        corpus = catalogue.get(item, None, Job())
-        expect(corpus.words if corpus else any(item.folder.iterdir()), f"{item.name} is empty")
+    """Check the catalogue's files that came with the app, and add a corpus"""
+    for item in catalogue.items():
+        if own := item.packaged:
+            for file in item.files:
+                catalogue.locate(own, file.name, file.sha256)
+    ready = (each for each in catalogue.items() if each.is_text and each.packaged and each.files)
+    smallest = min(ready, key=lambda item: item.size, default=catalogue.find("toy-garden-path"))
+    corpus = smallest and catalogue.get(smallest, None, Job())
+    expect(corpus and corpus.words, "the corpus is empty")
 
 
 def modules(_folder: Path) -> None:
@@ -264,7 +269,7 @@ class _Watch:
                 self.turn_tabs(hidden)
 
 
-def _write_checkpoint(folder: Path, width: int = 16, context: int = 64) -> None:
+def write_checkpoint(folder: Path, width: int = 16, context: int = 64) -> None:
     """A GPT-2 of one layer, with random weights and a token for each byte."""
     alphabet = ["<|endoftext|>", *tokenizers.pre_tokenizers.ByteLevel.alphabet()]
     config = {"model_type": "gpt2", "vocab_size": len(alphabet), "eos_token_id": 0}
