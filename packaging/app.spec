@@ -76,7 +76,7 @@ code = PYZ(app.pure)
 executables = [
     EXE(
         code, app.scripts, name=name, console=console, icon=icon and str(icon),
-        exclude_binaries=True, upx=False, argv_emulation=sys.platform == "darwin",
+        exclude_binaries=True, upx=False,
     )
     for name, console in programs.items()
 ]

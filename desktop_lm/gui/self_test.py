@@ -4,6 +4,7 @@ What packaging breaks is a library, a data file or a worker that is first needed
 start. So the checks between them use every one, and none uses the network.
 """
 
+import ctypes
 import importlib.util
 import json
 import logging
@@ -53,6 +54,7 @@ from desktop_lm.training.train import train
 from desktop_lm.training.worker import run_in_worker
 
 SENTENCE = "She was very glad to see her sister."
+_LINES = f"{SENTENCE}\nHe was glad too.\nThey were glad of it.\nI am glad."  # enough for any view
 _PATIENCE = 300  # seconds for the window to finish what it is doing
 _DOWNLOADERS = ("pooch:retrieve", "huggingface_hub:hf_hub_download", "huggingface_hub:model_info")
 
@@ -92,14 +94,14 @@ def documents(folder: Path) -> None:
 
 def panels(folder: Path) -> None:
     """Open every panel and view; export a figure and a table, and read them back"""
-    window = Window()
+    window = Window(remembers=True)
     window.show()
     watch = _Watch(window)
     try:
         expect(not window.windowIcon().pixmap(32).isNull(), "the icon cannot be drawn")
         expect((places.MANUAL / window.panel.manual).is_file(), "the manual is missing")
         window.workspace.choose([shelf.find("Austen transformer")])
-        window.text_area.show_text(f"{SENTENCE}\nHe was glad too.", "glad", lines_apart=True)
+        window.text_area.show_text(_LINES, "glad", lines_apart=True)
         watch.settle()
         for kind, endings in ((FigureExport, "png svg pdf"), (TableExport, "xlsx csv")):
             export = next(each for each in window.exports() if isinstance(each, kind))
@@ -189,7 +191,7 @@ def load_everything(_job: Job) -> int:
     for name in (*own, *_DOWNLOADERS):
         pkgutil.resolve_name(name)
     if importlib.util.find_spec("onnxruntime_ep_webgpu"):
-        pkgutil.resolve_name("onnxruntime_ep_webgpu:get_library_path")()  # raises if it is missing
+        ctypes.CDLL(pkgutil.resolve_name("onnxruntime_ep_webgpu:get_library_path")())
     return len(own)
 
 
