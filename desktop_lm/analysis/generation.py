@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 
 import numpy as np
 
 from desktop_lm.analysis.expectations import Alternative, likeliest
-from desktop_lm.analysis.guessing import guess_ahead
+from desktop_lm.analysis.guessing import get_ready, guessed
 from desktop_lm.analysis.layout import Layout, context_of, lay_out
 from desktop_lm.analysis.reading import Reading
 from desktop_lm.analysis.sampling import MOST_AT_ONCE, Sampling
@@ -140,6 +141,7 @@ def generate(
     job = job or Job()
     start = Draft(draft.reading, unfinished=draft.unfinished)
     drafts = [start] * (samples if sampling.is_random else 1)
+    get_ready(draft.reading.model, length * (len(drafts) * sampling.beams == 1), job)
     while going := [i for i, each in enumerate(drafts) if not each.ended and each.written < length]:
         job.progress("Writing", min(drafts[i].written for i in going), length)
         if sampling.beams == 1 and len(going) == 1:
@@ -181,12 +183,20 @@ def _run_ahead(draft: Draft, length: int, sampling: Sampling, sample: int) -> Dr
     """One more token and, for as long as the guesses hold, the ones after it."""
     model, context = draft.reading.model, _context(draft)
     room = min(model.window - len(context), length - draft.written - 1) if model.window else 0
-    guesses = guess_ahead(context)[:room]
-    contexts = [np.append(context, guesses[:count]) for count in range(len(guesses) + 1)]
-    for logits, guess in zip(model.predict(contexts), [*guesses, None], strict=True):
-        draft = _sample(draft, _choices(draft, logits), sampling, sample)
-        if draft.ended or draft.reading.layout.ids[-2] != guess:
-            break
+    positions = count(len(draft.reading.scores))
+
+    def choose(logits: Floats) -> int:
+        logits[model.tokeniser.unwritable] = -np.inf
+        return sampling.choose(logits, sample, next(positions))
+
+    with guessed(model, context, room, choose) as guesses:
+        ahead = np.append(context, np.array(guesses, int))
+        contexts = [ahead[:end] for end in range(len(context), len(ahead) + 1)]
+        for held, logits in enumerate(model.predict(contexts)):
+            draft = _sample(draft, _choices(draft, logits), sampling, sample)
+            if draft.ended or guesses[held : held + 1] != [draft.reading.layout.ids[-2]]:
+                del guesses[held:]
+                break
     return draft
 
 

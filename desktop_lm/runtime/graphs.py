@@ -23,7 +23,13 @@ def open_graph(path: Path, gpu: Gpu | None = None) -> Any:
 
 
 def open_copy(
-    graph: bytes, folder: Path, weights: Mapping[str, Any], gpu: Gpu | None, *, repack: bool
+    graph: bytes,
+    folder: Path,
+    weights: Mapping[str, Any],
+    copied: Mapping[str, Any],
+    gpu: Gpu | None,
+    *,
+    repack: bool,
 ) -> Any:
     """A session that reads `weights` where they are, and gives memory back after each run."""
     options = onnxruntime.SessionOptions()
@@ -34,6 +40,8 @@ def open_copy(
     options.enable_cpu_mem_arena = False
     for name, value in weights.items():
         options.add_initializer(name, value)
+    if copied:
+        options.add_external_initializers(list(copied), list(copied.values()))
     session = _open(graph, options, gpu)
     session.weights = weights  # they must live as long as it does
     return session

@@ -1,6 +1,6 @@
 """What a language model can do. Panels and analyses ask for this, never for a kind of model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol, cast, runtime_checkable
 
@@ -103,4 +103,20 @@ class LanguageModel(Protocol):
         Without `details`, entropy and rank may stay NaN. With `remember`, the model may keep
         its state for these passages, in place of the last ones, so that extending them is quick.
         """
+        ...
+
+
+@runtime_checkable
+class CanDraft(Protocol):
+    """Can make a rough, quick copy of itself, to guess what it will write."""
+
+    @property
+    def draft_size(self) -> int:
+        """About how many bytes that takes; 0 if there can be none."""
+        ...
+
+    def prepare_draft(self, job: Job) -> None: ...
+
+    def guess(self, context: Ints, count: int, choose: Callable[[Floats], int]) -> list[int]:
+        """The next tokens, each chosen from the prepared draft's logits."""
         ...

@@ -5,14 +5,17 @@ ancestors. So one mechanism serves an edited text (the unchanged prefix is kept)
 sentences packed into one run, several samples, and the beams of a search.
 """
 
+import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
 from desktop_lm.arrays import Floats
 from desktop_lm.jobs import Job
-from desktop_lm.runtime.cache import HIDDEN, Cache, close_gaps
+from desktop_lm.runtime.cache import HIDDEN, Cache, CpuCache, close_gaps
+from desktop_lm.runtime.draft import DraftModel
 from desktop_lm.runtime.transformer_settings import TransformerSettings
 from desktop_lm.runtime.weights import StoredTensor
 
@@ -53,7 +56,7 @@ class PrefixTree:
                     new[edge] = first_new + len(new)
                     lineages.append((path, depth))
                 path.append(new[edge])
-        self._reserve(first_new + len(new))
+        self._reserve(first_new + len(new), first_new)
         edges = list(new.items())
         # Attention takes memory for tokens times slots, so a fuller cache gets shorter runs.
         longest = 1.1 * (CHUNK if first_new + len(edges) <= 1.1 * CHUNK else CHUNK // 2)
@@ -63,6 +66,20 @@ class PrefixTree:
             self._run([token for (_, token), _ in chunk], lineages[first : first + size], job)
             self._slots.update(chunk)
         return paths
+
+    def guesses(
+        self, context: Sequence[int], draft: DraftModel, choose: Callable[[Floats], int], job: Job
+    ) -> Iterator[int]:
+        """The tokens that a draft model writes next. It reads the real model's keys and values,
+        and puts its own in slots that the tree does not count as taken."""
+        assert isinstance(self._cache, CpuCache)
+        self._keep_only(self.paths([context[:-1]], job))
+        token = context[-1]
+        for slot in itertools.count(len(context) - 1):
+            self._reserve(slot + 1, slot)
+            inputs = self._inputs([token], [slot], np.zeros((1, slot + 1), np.float32))
+            self._cache.run(inputs, hidden := self.hidden[slot : slot + 1], job, draft.body)
+            yield (token := choose(draft.logits(hidden)))
 
     def _known_path(self, sequence: Sequence[int]) -> list[int]:
         path, parent = [], _ROOT
@@ -88,11 +105,11 @@ class PrefixTree:
         close_gaps(self.hidden, kept)
         return [[moved[slot] for slot in path] for path in paths]
 
-    def _reserve(self, slots: int) -> None:
+    def _reserve(self, slots: int, used: int) -> None:
         if slots <= len(self.hidden):
             return
         capacity = 128 * math.ceil(min(2 * slots, max(slots, self._settings.context)) / 128)
-        self._cache.reserve(len(self._slots), capacity)
+        self._cache.reserve(used, capacity)
         self.hidden = np.pad(self.hidden, ((0, capacity - len(self.hidden)), (0, 0)))
 
     def _run(self, tokens: list[int], lineages: list[tuple[list[int], int]], job: Job) -> None:
@@ -105,10 +122,13 @@ class PrefixTree:
             else:
                 mask[row, path[:depth]] = 0
             mask[row, first + row] = 0
-        inputs = {
+        inputs = self._inputs(tokens, [depth for _, depth in lineages], mask)
+        self._cache.run(inputs, self.hidden[first:total], job)
+
+    def _inputs(self, tokens: list[int], positions: list[int], mask: Floats) -> dict[str, Any]:
+        return self._given | {
             "embedded": self._embeddings.rows(tokens),
-            "positions": np.array([depth for _, depth in lineages], np.int64),
+            "positions": np.array(positions, np.int64),
             "mask": mask,
-            "total": np.array([total], np.int32),
+            "total": np.array(mask.shape[1:], np.int32),
         }
-        self._cache.run(inputs | self._given, self.hidden[first:total], job)

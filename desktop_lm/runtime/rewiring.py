@@ -30,6 +30,7 @@ def _messages() -> Any:
 
 
 Node = Any
+_LARGE = 100_000  # bytes
 Attribute = int | list[int]
 _TYPES = {"float32": 1, "uint8": 2, "int64": 7, "bool": 9}  # as onnx.proto numbers them
 
@@ -48,7 +49,7 @@ class MappedWeights:
 
 class Rewiring:
     def __init__(self, weights: MappedWeights, file: str = "body.onnx") -> None:
-        self._weights = weights
+        self._weights, self._large = weights, dict[str, Any]()
         self._model = _messages().ModelProto.FromString((weights.folder / file).read_bytes())
         self._graph = self._model.graph
         self._readers: dict[str, Node] = {
@@ -70,6 +71,14 @@ class Rewiring:
             reader = self._readers[reader.output[0]]
         return str(reader.input[0])
 
+    def product_with(self, weight: str) -> Node | None:
+        """The linear layer that has this matrix, if this graph has one."""
+        if f"network.{weight}" not in self._readers:
+            return None
+        reader = self._readers[self.weight(weight)]
+        is_turned = any(each.name == "transB" and each.i for each in reader.attribute)
+        return reader if reader.op_type == "Gemm" and is_turned and len(reader.input) == 2 else None
+
     def nodes(self, operator: str) -> list[Node]:
         return [node for node in self._graph.node if node.op_type == operator]
 
@@ -82,14 +91,20 @@ class Rewiring:
         self, node: Node, operator: str, inputs: Sequence[str], **attributes: Attribute
     ) -> None:
         """Have another operator give the node's first output."""
+        domain = operator.rpartition("::")[0]
+        if all(each.domain != domain for each in self._model.opset_import):
+            self._model.opset_import.add(domain=domain, version=1)
         del node.input[:], node.output[1:], node.attribute[:]
         _set(node, operator, inputs, attributes)
 
     def constant(self, array: np.ndarray) -> str:
         name, kind = f"constant_{len(self._graph.initializer)}", _TYPES[array.dtype.name]
-        self._graph.initializer.add(
-            name=name, data_type=kind, dims=array.shape, raw_data=array.tobytes()
-        )
+        tensor = self._graph.initializer.add(name=name, data_type=kind, dims=array.shape)
+        if array.nbytes < _LARGE:
+            tensor.raw_data = array.tobytes()
+        else:  # handed over beside the graph, which would be copied several times, and end at 2 GB
+            tensor.data_location, self._large[name] = "EXTERNAL", in_place(array)
+            tensor.external_data.add(key="location", value=name)
         return name
 
     def take(self, name: str, kind: str) -> str:
@@ -130,10 +145,13 @@ class Rewiring:
 
     def prune(self) -> None:
         """Drop all that the outputs do not need."""
-        graph, needed = self._graph, {each.name for each in self._graph.output}
-        for node in reversed(graph.node):
-            if needed.intersection(node.output):
-                needed.update(node.input)
+        graph, needed = self._graph, set[str]()
+        makers = {name: node for node in graph.node for name in node.output}
+        waiting = [each.name for each in graph.output]
+        while waiting:
+            if (name := waiting.pop()) and name not in needed:
+                needed.add(name)
+                waiting += makers[name].input if name in makers else []
         for listed in (graph.input, graph.initializer):
             for index in reversed(range(len(listed))):
                 if listed[index].name not in needed:
@@ -147,7 +165,7 @@ class Rewiring:
         used = set() if gpu else {each.name for each in self._graph.initializer}
         weights = {name: value for name, value in self._weights.values.items() if name in used}
         graph = self._model.SerializeToString()
-        return open_copy(graph, self._weights.folder, weights, gpu, repack=repack)
+        return open_copy(graph, self._weights.folder, weights, self._large, gpu, repack=repack)
 
 
 def _set(

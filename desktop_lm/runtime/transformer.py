@@ -1,10 +1,12 @@
 """A transformer language model, run by onnxruntime in float32."""
 
 import copy
+import math
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -13,6 +15,7 @@ import numpy as np
 from desktop_lm.arrays import Floats, Ints
 from desktop_lm.jobs import Job
 from desktop_lm.runtime.cache import HIDDEN, CpuCache
+from desktop_lm.runtime.draft import DraftModel
 from desktop_lm.runtime.gpu.body import open_body
 from desktop_lm.runtime.gpu.cache import GpuCache
 from desktop_lm.runtime.gpu.providers import Gpu
@@ -97,6 +100,23 @@ class TransformerModel:
         with self._lock:
             paths = self._tree.paths(sequences, Job())
             return self.head.logits(self._tree.hidden[[path[-1] for path in paths]])
+
+    @property
+    def draft_size(self) -> int:
+        stored = stored_tensors(self.folder).values()
+        return 0 if self.gpu else sum(math.prod(each.shape) for each in stored)
+
+    def prepare_draft(self, job: Job) -> None:
+        length = min(48, self.settings.context)
+        sample = np.random.default_rng(0).integers(self.outputs, size=length).tolist()
+        tree = self._new_tree()
+        (path,) = tree.paths([sample], job)
+        self._draft = DraftModel(self.folder, tree.hidden[path[1:]], job)
+
+    def guess(self, context: Ints, count: int, choose: Callable[[Floats], int]) -> list[int]:
+        ids = with_start(context, self.tokeniser.start).tolist()
+        with self._lock:
+            return list(islice(self._tree.guesses(ids, self._draft, choose, Job()), count))
 
     def score(
         self, passages: Passages, job: Job, *, details: bool = True, remember: bool = True

@@ -5,12 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from transformers import TemperatureLogitsWarper, TopKLogitsWarper, TopPLogitsWarper
 
+from desktop_lm.analysis import guessing
 from desktop_lm.analysis.generation import begin, choices, extend, generate
-from desktop_lm.analysis.guessing import guess_ahead
 from desktop_lm.analysis.sampling import Sampling
 from desktop_lm.analysis.scoring import score
 from desktop_lm.errors import UserError
 from desktop_lm.library import shelf
+from desktop_lm.library.folder import open_model
 from tests.support import FAMILIES, WINDOW
 
 
@@ -112,8 +113,34 @@ def test_unpunctuated_sentences_are_written_one_a_line(train):
 
 
 def test_guesses_come_from_the_last_time_the_text_ended_so():
-    assert guess_ahead(np.array([1, 2, 3, 4, 5, 6, 1, 2, 3])).tolist() == [4, 5]
-    assert guess_ahead(np.array([1, 2, 3, 2])).tolist() == []
+    assert guessing.repeat_of(np.array([1, 2, 3, 4, 5, 6, 1, 2, 3])).tolist() == [4, 5]
+    assert guessing.repeat_of(np.array([1, 2, 3, 2])).tolist() == []
+
+
+@pytest.mark.parametrize("name", [*FAMILIES, "transformer"])
+def test_a_draft_model_guesses_well_and_changes_no_word_or_number(name, folders, monkeypatch):
+    model, turns = open_model(folders[name]), []
+    settings = [{"seed": 1}, {"seed": 2, "top_p": 0.9, "temperature": 1.5}, {"temperature": 0}]
+    plain = [write(model, "The keeper", 2 * WINDOW, **each)[0] for each in settings]
+    monkeypatch.setattr(guessing, "SMALLEST", 0)
+    monkeypatch.setattr(guessing.Pace, "wants_draft", lambda _: True)
+    monkeypatch.setattr(guessing.Pace, "note", lambda *noted: turns.append(noted[-1]))
+    for each, expected in zip(settings, plain, strict=True):
+        (drafted,) = write(model, "The keeper", 2 * WINDOW, **each)
+        assert drafted.text == expected.text
+        for number in ("surprisal", "entropy"):
+            ours, theirs = (draft.reading.scores[number] for draft in (drafted, expected))
+            np.testing.assert_allclose(ours, theirs, atol=1e-4)
+    assert np.mean(turns) > 3
+
+
+@pytest.mark.parametrize(("tokens", "share"), [(6, 0.98), (2, 0.02)])
+def test_a_draft_model_is_used_where_it_is_faster(tokens, share):
+    pace, used = guessing.Pace(), []
+    for _ in range(1000):
+        used.append(drafts := pace.wants_draft())
+        pace.note(drafts, *((0.04, tokens) if drafts else (0.01, 1)))
+    assert np.mean(used) == pytest.approx(share, abs=0.01)
 
 
 @pytest.mark.parametrize(
