@@ -1,7 +1,7 @@
 """A name for every control, for screen readers.
 
 Qt names a button by its text. Any other control that was given no name takes that of the label
-before it, or else its placeholder or the start of its tooltip.
+before it, or else its placeholder or the start of its tooltip. An empty plot says what kind it is.
 """
 
 import html
@@ -60,5 +60,7 @@ def _derived(control: QWidget) -> str:
     before = siblings[: siblings.index(control)][-1:]
     labels = [each.text() for each in before if isinstance(each, QLabel) and not each.wordWrap()]
     tip = html.unescape(re.sub("<[^>]*>", " ", control.toolTip())).partition(". ")[0]
-    found = (*labels, control.property("placeholderText") or "", tip)
+    kind = re.sub(r"\B(?=[A-Z])", " ", type(control).__name__).capitalize()
+    is_ours = type(control).__module__.startswith("desktop_lm")
+    found = (*labels, control.property("placeholderText") or "", tip, kind * is_ours)
     return next((each.strip(" .:") for each in found if re.search(r"[^\W\d]", each)), "")

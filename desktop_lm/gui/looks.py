@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QShortcut
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from desktop_lm.gui import theme
 from desktop_lm.gui.preferences import Choices
@@ -18,6 +18,7 @@ class Looks(QObject):
     def __init__(self, window: "Window") -> None:
         super().__init__(window)
         self._window, self.is_presenting = window, False
+        self._has_widened = False
         self.model_button = menu_button("Model", window.sidebar.fill_models)
         leave = button("Leave", self.toggle, tip="End presentation mode (Esc).")
         self.buttons = self.model_button, leave
@@ -26,8 +27,9 @@ class Looks(QObject):
             QShortcut(Qt.Key.Key_PageDown, window, lambda: window.tour.move_by(1)),
             QShortcut(Qt.Key.Key_PageUp, window, lambda: window.tour.move_by(-1)),
         ]
-        for change in (window.workspace.models_changed, window.tabs.currentChanged):
-            change.connect(self._name_model, Qt.ConnectionType.QueuedConnection)
+        for change in (window.workspace.models_changed, window.turned):
+            change.connect(self._name_model)
+        window.turned.connect(lambda: self.is_presenting and self._widen())
         window.preferences.changed.connect(self._follow)
         QApplication.styleHints().colorSchemeChanged.connect(self.apply)
 
@@ -45,7 +47,8 @@ class Looks(QObject):
         window, is_large = self._window, self.is_presenting
         theme.apply(theme.named(window.preferences.choices.appearance), is_large=is_large)
         window.text_area.resize_type()
-        window.sides.setFixedWidth(theme.scaled(300))
+        if is_large or self._has_widened:
+            self._widen()
         for each in (window.sidebar, window.menuBar()):
             each.setHidden(is_large)
         for each in self.buttons:
@@ -53,6 +56,14 @@ class Looks(QObject):
         for shortcut in self._remote:
             shortcut.setEnabled(is_large)
         self._name_model()
+
+    def _widen(self) -> None:
+        """Whatever has a fixed width was measured for ordinary type."""
+        self._has_widened = self.is_presenting
+        for each in self._window.centralWidget().findChildren(QWidget):
+            if each.minimumWidth() == each.maximumWidth():
+                each.setProperty("usual", usual := each.property("usual") or each.minimumWidth())
+                each.setFixedWidth(theme.scaled(usual))
 
     def _follow(self, before: Choices) -> None:
         if before.appearance != self._window.preferences.choices.appearance:

@@ -4,6 +4,8 @@ import logging
 from itertools import chain
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QTimer
+
 from desktop_lm.gui.examples import examples
 from desktop_lm.gui.panels.panel import Panel
 from desktop_lm.gui.projects import Scene
@@ -66,7 +68,8 @@ def show(window: "Window", scene: Scene) -> str:
             logging.exception("A panel's state could not be restored")
             problems.append(f"The settings of {panel.title} could not be brought back.")
     window.show_panel(shown)
-    window.share_height(min(max(scene.text_share, 0.1), 0.9))
+    window.share_height(scene.text_share if 0.05 < scene.text_share < 0.95 else 0.5)
+    QTimer.singleShot(0, editor := window.text_area.editor, editor.centerCursor)  # once laid out
     if missing := [f"“{name}”" for name, entry in found.items() if name and not entry]:
         problems.append(f"The library has no model called {' or '.join(missing)}.")
     if scene.models and not found[scene.models[0]]:

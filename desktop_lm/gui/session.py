@@ -40,6 +40,7 @@ class Session(QObject):
         self._writer.failed.connect(self._warn)
         self._saved: object = None  # the substance of the project in `file`
         self._refused: object = None
+        self._left_over: dict[str, object] = {}  # from the last project: no part of this one
         self._autosave: autosave.Autosave | None = None
         self._written: Project | None = None
         self._ticks, self._has_warned = 0, False
@@ -124,10 +125,16 @@ class Session(QObject):
         if not (path := path or self.file):
             self.ask_to_save()
             return
-        project = Project.of(scenes.take(self._window), self.views)
+        scene = scenes.take(self._window)
+        own = {
+            title: state
+            for title, state in scene.panels.items()
+            if title == scene.panel or state != self._left_over.get(title)
+        }
+        project, whole = Project.of(replace(scene, panels=own), self.views), self.project
 
         def done(_: object) -> None:
-            self.file, self._saved = path, _substance(project)
+            self.file, self._saved = path, _substance(whole)
             self._window.preferences.note_file(path)
             self._window.notice.note(f"Saved {path.name} in {path.parent}")
             self._entitle(self.project)
@@ -157,8 +164,14 @@ class Session(QObject):
                 window.notice.problem(problem)
             elif self.views:
                 window.notice.note("This project has saved views. They are in the Tour menu.")
-            self._saved = _substance(self.project)
-            self._entitle(self.project)
+            now = self.project
+            self._left_over = {
+                title: state
+                for title, state in now.scene.panels.items()
+                if title not in project.scene.panels
+            }
+            self._saved = _substance(now)
+            self._entitle(now)
 
         self.set_aside(self.project, show)
 

@@ -125,8 +125,10 @@ class TextArea(QWidget):
         self._arrive()
 
     def resize_type(self) -> None:
-        self.editor.set_size(theme.scaled(self._size, 1.5))
-        self.source.setFont(reading_font(theme.scaled(17, 1.5)))
+        """In presentation mode, the type is the same share of any screen's height."""
+        factor = max(self.screen().size().height() / 480, 1.5)
+        self.editor.set_size(theme.scaled(self._size, factor))
+        self.source.setFont(reading_font(theme.scaled(17, factor)))
 
     def lend(self, fill_examples: Callable[[QMenu], None] | None, size: int = 15) -> None:
         """Let a panel colour the text, in smaller type, and offer its examples. None ends it."""

@@ -116,6 +116,10 @@ def named(appearance: str) -> Theme:
 def apply(theme: Theme, *, is_large: bool = False) -> None:
     """Restyle the application. Widgets that paint themselves get a change event, and repaint."""
     global _current, _is_large
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    if (theme, is_large) == (_current, _is_large) and application.styleSheet():
+        return  # restyling visits every widget
     _current, _is_large = theme, is_large
     role = QPalette.ColorRole
     palette = QPalette(QColor(theme.side), QColor(theme.surface))
@@ -130,8 +134,6 @@ def apply(theme: Theme, *, is_large: bool = False) -> None:
             palette.setColor(each, QColor(colour))
     for each in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(theme.faint))
-    application = QApplication.instance()
-    assert isinstance(application, QApplication)
     application.setPalette(palette)
     sheet = Template((RESOURCES / "style.qss").read_text("utf-8"))
     if (font := application.font()).pixelSize() != scaled(13):

@@ -5,7 +5,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QFrame, QMainWindow, QSplitter, QStackedWidget, QWidget
 
@@ -54,6 +54,9 @@ Kind = TypeVar("Kind", bound=Panel)
 
 
 class Window(QMainWindow):
+    turned = Signal()
+    """Another panel has been entered."""
+
     def __init__(self, *, remembers: bool = False) -> None:
         """Only a window that `remembers` reads and writes the preferences and the autosave."""
         super().__init__()
@@ -184,8 +187,9 @@ class Window(QMainWindow):
             panel.wants_room.connect(self.share_height)
             panel.wants_side.connect(self._show_side)
             panel.restated.connect(self._state_conventions)
-        self.sides, self._notice = QStackedWidget(), Notice()
-        self.sides.addWidget(self.details)
+        self._sides, self._notice = QStackedWidget(), Notice()
+        self._sides.setFixedWidth(300)
+        self._sides.addWidget(self.details)
         self.tabs.currentChanged.connect(self._turn_page)
         top.setObjectName("top")
         buttons = (*self.looks.buttons, self.export_button)
@@ -198,7 +202,7 @@ class Window(QMainWindow):
         splitter.splitterMoved.connect(self._note_share)
         self._usual_share = 0.52
         self.share_height(self._usual_share)
-        middle.setLayout(row(column(splitter, margins=(24, 14, 24, 10)), self.sides, spacing=0))
+        middle.setLayout(row(column(splitter, margins=(24, 14, 24, 10)), self._sides, spacing=0))
         self._column = column(top, self._notice, self._pages, spacing=0)
         self._column.setStretch(2, 1)
         centre.setLayout(row(self.sidebar, self._column, spacing=0))
@@ -230,13 +234,14 @@ class Window(QMainWindow):
         if panel is self.corpus:
             self.progress.watch(*panel.findChildren(Runner))
         self._state_conventions()
+        self.turned.emit()
 
     def _show_side(self) -> None:
         side = self.panel.side() or self.details
-        if self.sides.indexOf(side) < 0:
-            self.sides.addWidget(side)
+        if self._sides.indexOf(side) < 0:
+            self._sides.addWidget(side)
             self.progress.watch(*self.panel.findChildren(Runner), *side.findChildren(Runner))
-        self.sides.setCurrentWidget(side)
+        self._sides.setCurrentWidget(side)
 
     def _note_share(self) -> None:
         sizes = self._splitter.sizes()

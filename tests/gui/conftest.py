@@ -19,8 +19,8 @@ def prepared(qapp):
 
 
 class Driver:
-    def __init__(self, qtbot):
-        self.qtbot, self.window = qtbot, Window()
+    def __init__(self, qtbot, **options):
+        self.qtbot, self.window = qtbot, Window(**options)
         self.workspace, self.editor = self.window.workspace, self.window.text_area.editor
         self.window.resize(1280, 720)
         self.window.show()
