@@ -2,13 +2,11 @@
 
 import re
 import zlib
-from collections import Counter
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from desktop_lm.errors import UserError
 from desktop_lm.text import conllu, labelled
-from desktop_lm.text.books import tidy
 from desktop_lm.text.compressed import unpacked
 from desktop_lm.text.files import read_text
 from desktop_lm.text.grids import TOP, filled, heading_key
@@ -62,35 +60,33 @@ def labels_of(examples: list[Example], name: str) -> tuple[str, ...]:
     return tuple(labels)
 
 
-def _pairs(name: str, rows: list[tuple[int, list[str]]]) -> list[Example]:
-    """The first two columns, or those headed source and target. Titles and headings are dropped."""
+def _pairs(name: str, rows: labelled.Rows) -> list[Example]:
+    """The columns headed source and target, or else the first two that are not just numbers."""
+    keys: list[str] = []
+    if (top := labelled.heading_row(rows, (*_SOURCES, *_TARGETS))) is not None:
+        keys, rows = list(map(heading_key, rows[top][1])), rows[top + 1 :]
     if not rows:
         return []
-    width = Counter(filled(row) for _, row in rows).most_common(1)[0][0]
-    if width < 2:
+    used = labelled.columns_of(name, rows, keys)
+    if len(used) < 2:
+        number = min(rows, key=lambda each: filled(each[1]))[0]
         raise UserError(
-            f"Row {rows[0][0]:,} of {name} should have a sentence, a tab, and its translation."
+            f"Row {number:,} of {name} should have a sentence, a tab, and its translation."
         )
-    top = next(n for n, (_, row) in enumerate(rows) if filled(row) >= 2)
-    is_title = top < TOP and not any(ends_sentence(cell) for _, row in rows[:top] for cell in row)
-    rows = rows[top:] if is_title else rows
-    keys = list(map(heading_key, rows[0][1]))
-    sides = [index for index, cell in enumerate(keys) if cell][:2]
-    if set(keys) & {*_SOURCES, *_TARGETS}:
-        named = [keys.index(each) for each in ("source", "target") if each in keys]
-        sides, rows = named if len(named) == 2 else sides, rows[1:]
-    found = []
+    named = [keys.index(key) for key in ("source", "src", "target", "tgt") if key in keys]
+    worded = [i for i in used if not all(row[i].isdecimal() for _, row in rows[len(rows) > 1 :])]
+    source, target, *_ = next(each for each in (named, worded, used) if len(each) > 1)
+    are_words = [not any(map(_is_phrase, (row[source], row[target]))) for _, row in rows[:TOP]]
+    if not keys and len(rows) > 5 and are_words[0] and not any(are_words[1:]):
+        del rows[0]  # headings of the user's own, such as the languages
     for number, row in rows:
-        cells = [" ".join(tidy("".join(row[i : i + 1])).split()) for i in sides]
-        if len(cells) < 2 or not all(cells):
+        if not row[source] or not row[target]:
             raise UserError(f"Row {number:,} of {name} needs both a sentence and its translation.")
-        if filled(row) > max(width, filled(keys)):
-            raise UserError(
-                f"Row {number:,} of {name} has {filled(row)} cells, and the others have {width}. "
-                "Put quotes around any cell that holds the separator."
-            )
-        found.append(Example(number, (cells[0],), (cells[1],)))
-    return found
+    return [Example(number, (row[source],), (row[target],)) for number, row in rows]
+
+
+def _is_phrase(cell: str) -> bool:
+    return " " in cell or ends_sentence(cell)
 
 
 def _tagged(name: str, source: str, column: str) -> list[Example]:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
 
@@ -33,18 +34,12 @@ def parse_grid(
 ) -> Grid:
     hint = text[:4].lower() == "sep="  # Excel's; its row is left empty, so that numbers hold
     text = "\n" + text.partition("\n")[2] if hint else text
-    # The separator is the one that sets a heading apart, or failing that the commonest.
-    top = text.split("\n", TOP)[:TOP]
-    telling = (
-        candidate
-        for line in top
-        for candidate in separators
-        if any(heading_key(cell.strip(' "')) in headings for cell in line.split(candidate))
-    )
-    separator = next(telling, max(separators, key="".join(top).count))
-    grid: Grid = []
+    separator, grid = _separator(text.split("\n", TOP)[:TOP], headings, separators), Grid()
     try:
-        grid.extend(csv.reader(io.StringIO(text), delimiter=separator, strict=True))
+        for row in csv.reader(io.StringIO(text), delimiter=separator, strict=True):
+            if separator == "\t" and any("\n" in cell and "\t" in cell for cell in row):
+                raise csv.Error("two stray quotes have joined the rows between them")
+            grid.append(row)
     except csv.Error as error:
         if separator != "\t":
             raise UserError(
@@ -53,6 +48,21 @@ def parse_grid(
         grid = [line.split("\t") for line in text.split("\n")]  # TSV often has no quoting at all
     check_shape(name, len(grid), max(map(len, grid), default=0))
     return grid
+
+
+def _separator(top: list[str], headings: Collection[str], candidates: str) -> str:
+    """The one that sets a heading apart; or else the one that gives most rows the same width."""
+    for line in top:
+        for candidate in candidates:
+            if any(heading_key(cell.strip(' "')) in headings for cell in line.split(candidate)):
+                return candidate
+
+    def regularity(candidate: str) -> int:
+        widths = Counter(len(row) for row in csv.reader(top, delimiter=candidate) if len(row) > 1)
+        # Sentences are full of commas, but tabs are hardly ever there by chance.
+        return 2 * widths.total() if candidate == "\t" else max(widths.values(), default=0)
+
+    return max(candidates, key=regularity)
 
 
 def check_shape(name: str, rows: int, columns: int) -> None:
@@ -85,7 +95,7 @@ def _workbook(path: Path) -> dict[str, Grid]:
                     check_shape(path.name, sheet.start[0] + sheet.height, sheet.width)
                     cells = [list(map(_as_typed, row)) for row in sheet.to_python()]
                     grids[name] = [[]] * sheet.start[0] + cells
-    except python_calamine.CalamineError as error:
+    except (python_calamine.CalamineError, OSError) as error:
         raise UserError(f"{path.name} is not a readable workbook ({error}).") from error
     return grids
 

@@ -84,7 +84,7 @@ def as_sheet(name: str, grid: Grid, known: Collection[str]) -> Sheet:
     used = [i for i in range(width) if any(len(row) > i and row[i].strip() for row in rows)]
     headed = sum(index < len(rows[0]) for index in used)
     headings, *body = ([row[i] if i < len(row) else "" for i in used] for row in rows)
-    headings = [heading.strip() for heading in headings]
+    headings = [" ".join(heading.split()) for heading in headings]
     return Sheet(name, headings, body, numbers[top + 1 :], headed if headed < len(used) else None)
 
 

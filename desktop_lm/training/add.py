@@ -4,14 +4,17 @@ import re
 import zipfile
 from pathlib import Path
 
+from desktop_lm.analysis.scoring import score
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 from desktop_lm.library import archive, making, shelf
 from desktop_lm.library.arpa_reading import is_arpa
-from desktop_lm.library.folder import seal
-from desktop_lm.library.manifest import FILE
+from desktop_lm.library.folder import open_model, seal
+from desktop_lm.library.manifest import FILE, read_manifest
+from desktop_lm.library.spaces import open_space
 from desktop_lm.library.suggestions import suggestions
 from desktop_lm.library.vector_files.importing import has_vectors
+from desktop_lm.runtime.model import role_of
 from desktop_lm.training.worker import run_aside, run_in_worker
 
 _HUB_ID = re.compile(r"(?:https?://(?:huggingface|hf)\.co/)?(\w[\w.-]*/\w[\w.-]*)(?:/|/tree/main)?")
@@ -40,6 +43,7 @@ def add(source: str | Path, name: str | None = None, job: Job | None = None) -> 
             name = name or usual_name
         elif (path / FILE).is_file():
             archive.copy_folder(path, target, job)
+            _try_out(target)
         elif (path / "config.json").is_file():
             run_in_worker(
                 "desktop_lm.training.checkpoints.convert:convert", path.resolve(), target, job=job
@@ -53,6 +57,7 @@ def add(source: str | Path, name: str | None = None, job: Job | None = None) -> 
             run_aside(function, path, target, job=job)
         elif zipfile.is_zipfile(path):
             archive.unpack_archive(path, target, job)
+            _try_out(target)
         elif path.suffix.lower() == archive.SUFFIX:
             raise UserError(f"{path.name} is damaged or cut short. Get a fresh copy.")
         else:
@@ -63,6 +68,21 @@ def add(source: str | Path, name: str | None = None, job: Job | None = None) -> 
             )
         job.check()
         return shelf.publish(target, name)
+
+
+def _try_out(folder: Path) -> None:
+    """Checksums say that the files are those listed, but not that they make a model."""
+    entry = shelf.Entry.at(folder)
+    try:
+        if not entry.predicts:
+            open_space(entry)
+        elif role_of(model := open_model(folder)) == "predicts":
+            score(model, "a b")
+        read_manifest(folder).describe()
+    except (MemoryError, UserError):
+        raise
+    except Exception as error:  # onnxruntime raises nothing narrower
+        raise UserError(f"The model {entry.name} is damaged: {str(error)[:200]}") from error
 
 
 def looks_like_a_model(path: Path, *, among_texts: bool = False) -> bool:

@@ -15,7 +15,15 @@ from desktop_lm.library import catalogue
 from desktop_lm.library.shelf import name_key
 from desktop_lm.places import RESOURCES
 from desktop_lm.text.files import read_text
-from desktop_lm.text.grids import LARGEST_TABLE, TABLES, TOP, Grid, parse_grid, read_grids
+from desktop_lm.text.grids import (
+    LARGEST_TABLE,
+    TABLES,
+    TOP,
+    Grid,
+    check_shape,
+    parse_grid,
+    read_grids,
+)
 from desktop_lm.text.segments import line_starts
 from desktop_lm.text.sheets import Sheet, as_sheet
 
@@ -140,7 +148,7 @@ class _Pair(msgspec.Struct):
     sentence_good: str
     sentence_bad: str
     linguistics_term: str = ""
-    pairID: str | int = ""
+    pairID: str | int | float = ""
 
 
 def _blimp(path: Path) -> Suite:
@@ -198,7 +206,7 @@ class _Gym(msgspec.Struct):
 
 def _syntaxgym(path: Path) -> Suite:
     try:
-        gym = msgspec.json.decode(read_text(path, LARGEST_TABLE), type=_Gym)
+        gym = msgspec.json.decode(read_text(path, LARGEST_TABLE), type=_Gym, strict=False)
     except (msgspec.DecodeError, RecursionError) as error:
         raise UserError(f"{path.name} is not a SyntaxGym suite: {error}.") from error
     if gym.meta.metric not in ("sum", ["sum"]):
@@ -206,6 +214,7 @@ def _syntaxgym(path: Path) -> Suite:
             f"{path.name} takes the {gym.meta.metric} of a region. Only the sum is supported."
         )
     numbers = range(1, len(gym.region_meta) + 1)
+    check_shape(path.name, sum(len(item.conditions) for item in gym.items), len(numbers))
 
     def rows() -> Iterator[list[str]]:
         for item in gym.items:

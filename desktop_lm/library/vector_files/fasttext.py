@@ -59,8 +59,6 @@ def read_fasttext(source: Source, folder: Path) -> VectorSettings:
     )
     spaces.write_vectors(folder, blocks)
     (folder / "own.npy").unlink(missing_ok=True)
-    if not np.isfinite(np.load(folder / spaces.NORMS)).all():
-        raise source.fault("has values that are not numbers")
     return VectorSettings(method="fastText", dimensions=dimensions, window=window, hashing=hashing)
 
 

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
 from desktop_lm.arrays import Floats
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
@@ -33,6 +35,7 @@ def has_vectors(path: Path) -> bool:
     return bool(is_fasttext(opening) or text.HEADER.match(opening) or text.width_of(opening) > 1)
 
 
+@np.errstate(over="ignore", invalid="ignore")  # such values are refused at the end
 def import_vectors(path: Path, folder: Path, job: Job) -> None:
     with opened(
         path, lambda done, total: job.progress(f"Reading {path.name}", done, total)
@@ -50,6 +53,10 @@ def import_vectors(path: Path, folder: Path, job: Job) -> None:
             spaces.write_vectors(folder, blocks)
             settings = VectorSettings(method="Imported vectors", dimensions=dimensions)
     source.check_shape(len(source.words), settings.dimensions)
+    if len(faulty := np.flatnonzero(~np.isfinite(np.load(folder / spaces.NORMS)))):
+        raise source.fault(
+            f"has values that are too large, or not numbers, in word {faulty[0] + 1:,}"
+        )
     spaces.write_words(folder, source.texts())
     repeats = f"{source.repeated:,} rows repeat an earlier word, and were left out."
     manifest = Manifest(

@@ -10,8 +10,10 @@ from torch import Tensor
 
 from desktop_lm.errors import UserError
 from desktop_lm.runtime.transformer_settings import TransformerSettings
-from desktop_lm.training.checkpoints.family import Config, Family, activation, names
+from desktop_lm.training.checkpoints.family import Config, Family, activation, names, reading
 from desktop_lm.training.checkpoints.masked_families import MASKED_FAMILIES
+
+MOST_LAYERS, _WIDEST_HEAD, _LARGEST_SIZE = 1_000, 10_000, 100_000_000
 
 
 def _gpt2(config: Config) -> Config:
@@ -72,7 +74,7 @@ def _llama(config: Config) -> Config:
 
 def _rotary_rates(rope: Config, base: float, rotated: int) -> list[float]:
     """In float32, as the model was trained: the rounding shows at distant positions."""
-    if rotated < 2 or rotated % 2:
+    if not 2 <= rotated <= _WIDEST_HEAD or rotated % 2:
         raise UserError(f"Rotary positions on {rotated} dimensions of a head are not supported.")
     rates: Tensor = 1.0 / base ** (torch.arange(0, rotated, 2).float() / rotated)
     scaling = rope.get("rope_type") or rope.get("type") or "default"
@@ -183,10 +185,11 @@ FAMILIES = {
 def read_json(path: Path) -> Config:
     try:
         return msgspec.convert(json.loads(path.read_bytes()), Config)
-    except (ValueError, msgspec.ValidationError) as error:
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise UserError(f"The checkpoint's {path.name} is damaged: {error}.") from error
 
 
+@reading("config.json")
 def recognise(config: Config) -> tuple[Family, TransformerSettings]:
     """The family and shape that a config.json describes, or the reason why we cannot run it."""
     family = FAMILIES.get(str(config.get("model_type")))
@@ -209,10 +212,11 @@ def recognise(config: Config) -> tuple[Family, TransformerSettings]:
     for key, value in family.fixed.items():
         if config.get(key, value) != value:
             raise UserError(f"The setting {key} = {json.dumps(config[key])} is not supported.")
-    try:
-        shape = family.read_shape(config) | {"vocabulary": config["vocab_size"]}
-        return family, msgspec.convert(shape, family.settings)
-    except KeyError as error:
-        raise UserError(f"The checkpoint's config.json lacks the setting {error}.") from error
-    except (TypeError, ZeroDivisionError, msgspec.ValidationError) as error:
-        raise UserError(f"The checkpoint's config.json has a bad setting: {error}.") from error
+    shape = family.read_shape(config) | {"vocabulary": config["vocab_size"]}
+    settings = msgspec.convert(shape, family.settings)
+    for name, size in shape.items():
+        if isinstance(size, int) and size > (MOST_LAYERS if name == "layers" else _LARGEST_SIZE):
+            raise ValueError(f"{size:,} is too large for its {name.replace('_', ' ')}")
+    if settings.heads % settings.key_value_heads:
+        raise ValueError("its heads cannot share its key-value heads evenly")
+    return family, settings

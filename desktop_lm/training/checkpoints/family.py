@@ -1,6 +1,7 @@
 """What must be said of a family of checkpoints, to read it into one of our networks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,6 +33,17 @@ class Family:
     take: Callable[[Tensor, str, TransformerSettings], Tensor] = lambda tensor, _name, _s: tensor
     """Our tensor out of theirs."""
     settings: type[TransformerSettings] = TransformerSettings
+
+
+@contextmanager
+def reading(file: str) -> Iterator[None]:
+    """JSON may have a value of any type and size in any place."""
+    try:
+        yield
+    except KeyError as error:
+        raise UserError(f"The checkpoint's {file} lacks the setting {error}.") from error
+    except (TypeError, AttributeError, IndexError, ArithmeticError, ValueError) as error:
+        raise UserError(f"The checkpoint's {file} has a bad setting: {error}.") from error
 
 
 def activation(name: str) -> str:

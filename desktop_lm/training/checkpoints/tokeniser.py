@@ -7,7 +7,7 @@ import tokenizers
 from desktop_lm.errors import UserError
 from desktop_lm.text.subwords import MaskingTokeniser, SubwordTokeniser
 from desktop_lm.training.checkpoints.families import read_json
-from desktop_lm.training.checkpoints.family import Config
+from desktop_lm.training.checkpoints.family import Config, reading
 from desktop_lm.training.checkpoints.masked_families import MASKED_FAMILIES
 
 FILES = ("tokenizer.json", "tokenizer_config.json", "special_tokens_map.json")
@@ -15,6 +15,7 @@ OLDER_FILES = ("vocab.json", "merges.txt", "vocab.txt")
 _MASKING = (("[CLS]", "[SEP]", "[MASK]"), ("<s>", "</s>", "<mask>"))
 
 
+@reading("config.json or tokenizer_config.json")
 def read_tokeniser(folder: Path, config: Config, rows: int) -> SubwordTokeniser:
     options: Config = {}
     for name in FILES[1:]:

@@ -2,6 +2,7 @@
 
 import pickle
 import re
+import zipfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -14,8 +15,9 @@ from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 from desktop_lm.library.shelf import require_space
 from desktop_lm.runtime.transformer_settings import TransformerSettings
+from desktop_lm.text.compressed import Allowance, open_zip
 from desktop_lm.training.checkpoints.families import read_json
-from desktop_lm.training.checkpoints.family import Family
+from desktop_lm.training.checkpoints.family import Family, reading
 from desktop_lm.training.networks.kinds import build
 from desktop_lm.training.saving import write_tensors
 
@@ -29,8 +31,10 @@ def weight_files(folder: Path, has: Callable[[str], bool]) -> list[str]:
     """The files that hold the weights. `has` may fetch the file that it is asked about."""
     for name in FORMATS:
         if has(index := f"{name}.index.json"):
-            shards = sorted(set(read_json(folder / index).get("weight_map", {}).values()))
-            return [Path(shard).name for shard in shards]
+            with reading(index):
+                return sorted(
+                    {Path(s).name for s in read_json(folder / index)["weight_map"].values()}
+                )
         if has(name):
             return [name]
     raise UserError(f"The checkpoint has no weights: neither {' nor '.join(FORMATS)}.")
@@ -53,8 +57,12 @@ def convert_weights(
         their_name = f"{pattern.format(*re.findall(r'[0-9]+', module))}.{part}"
         if their_name not in theirs:
             raise UserError(f"The checkpoint lacks the weights {their_name}.")
-        tensor = family.take(_checked(their_name, theirs[their_name]()), name, settings)
-        if tensor.shape != expected.shape:
+        tensor = _checked(their_name, theirs[their_name]())
+        try:
+            fits = (tensor := family.take(tensor, name, settings)).shape == expected.shape
+        except (RuntimeError, IndexError):  # it does not divide into its parts
+            fits = False
+        if not fits:
             raise UserError(
                 f"The weights {their_name} do not have the shape that config.json gives."
             )
@@ -84,16 +92,23 @@ def _stored(folder: Path) -> Iterator[tuple[str, Callable[[], Tensor]]]:
     """Each tensor's name, with a function that reads it."""
     for name in weight_files(folder, lambda name: (folder / name).is_file()):
         path = folder / name
+        if not path.is_file():
+            raise UserError(f"The checkpoint lacks the file {name[:100]}. Download it again.")
         try:
             if path.suffix == ".safetensors":
                 file = safetensors.safe_open(path, "pt")
                 keys, read = file.keys(), file.get_tensor  # type: ignore[no-untyped-call]
             else:  # a pickle, from which `weights_only` takes tensors and runs nothing
+                if zipfile.is_zipfile(path):
+                    open_zip(path, name, Allowance(path)).close()
                 tensors = torch.load(path, map_location="cpu", weights_only=True)
-                keys, read = list(tensors), tensors.get
+                keys = [str(key) for key, each in tensors.items() if isinstance(each, Tensor)]
+                read = tensors.get
         except pickle.UnpicklingError as error:
             raise UserError(f"{name} holds more than weights, so it was not opened.") from error
-        except (safetensors.SafetensorError, RuntimeError, EOFError) as error:
+        except (UserError, MemoryError, PermissionError):
+            raise
+        except Exception as error:  # a broken pickle can give rise to any
             raise UserError(f"{name} is damaged or cut short. Download it again.") from error
         for key in keys:  # the first BERTs have other names for a norm's parts
             own = _PREFIX.sub("", key).replace("Norm.gamma", "Norm.weight")
