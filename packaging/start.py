@@ -2,6 +2,7 @@
 
     python3 packaging/start.py            open the window
     python3 packaging/start.py --test     run every check
+    python3 packaging/start.py --cuda     set up for an NVIDIA card from now on, and open the window
     python3 packaging/start.py list ...   run a command
 
 Only the standard library is used here, since nothing else is installed yet.
@@ -25,6 +26,7 @@ SCRIPTS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = SCRIPTS / ("python.exe" if os.name == "nt" else "python")
 PINS = ROOT / "packaging" / "pinned.txt"
 TORCH_FOR_CPU = "https://download.pytorch.org/whl/cpu"
+TORCH_FOR_CUDA = "https://download.pytorch.org/whl/cu130"
 
 # What Qt needs from a Linux system: each library, with its package on Debian and on Arch.
 QT_LIBRARIES = {
@@ -49,7 +51,7 @@ CHECKS = (
     ("ruff", "format", "--check", "."),
     ("mypy",),
     ("lint-imports",),
-    ("pytest",),
+    ("pytest", "--numprocesses=2", "--dist=loadfile"),
 )
 
 
@@ -110,10 +112,11 @@ def has_own_sources(pip_settings: str) -> bool:
     return bool(re.search(r"(?m)^[^=]*\.((extra-)?index-url|find-links|no-index)=", pip_settings))
 
 
-def set_up(extras: str) -> None:
+def set_up(extras: str, *, cuda: bool = False) -> None:
     """Does nothing if the same versions are already there."""
+    cuda = cuda or (VENV / "for-cuda").exists()
     recipe = PINS.read_bytes() + (ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)
-    stamp = VENV / f"installed-{hashlib.sha256(recipe).hexdigest()[:12]}"
+    stamp = VENV / f"installed-{hashlib.sha256(recipe + bytes(cuda)).hexdigest()[:12]}"
     if PYTHON.exists() and stamp.exists() and extras in stamp.read_text():
         return
     say("Setting up Desktop LM. The first time, this takes a few minutes.")
@@ -124,10 +127,18 @@ def set_up(extras: str) -> None:
     failure = "The installation failed; pip gives the reason above. It needs the network once."
     install = (*pip, "install", "--constraint", PINS)
     settings = subprocess.run([*pip, "config", "list"], capture_output=True, text=True).stdout
-    if sys.platform == "linux" and not has_own_sources(settings):
-        # The usual Linux build brings several gigabytes of CUDA with it.
-        run(*install, "--no-deps", "--index-url", TORCH_FOR_CPU, "torch", failure=failure)
-    run(*install, "--editable", f".{extras}", failure=failure)
+    if cuda:
+        run(*pip, "uninstall", "--yes", "torch", failure=failure)
+    if (cuda or sys.platform == "linux") and not has_own_sources(settings):
+        # The usual Linux build brings several gigabytes of CUDA with it. The Windows one has none.
+        index = TORCH_FOR_CUDA if cuda else TORCH_FOR_CPU
+        run(*install, "--no-deps", "--index-url", index, "torch", failure=failure)
+    run(*install, "--editable", f".[webgpu{extras and ','}{extras}]", failure=failure)
+    if cuda:  # the two packages write the same files, so neither may be there
+        version = re.findall(r"(?m)^onnxruntime==(\S+)", PINS.read_text("utf-8"))[0]
+        run(*pip, "uninstall", "--yes", "onnxruntime", "onnxruntime-gpu", failure=failure)
+        run(*install, f"onnxruntime-gpu[cuda,cudnn]=={version}", failure=failure)
+        (VENV / "for-cuda").touch()
     run(PYTHON, "-m", "compileall", "-q", "desktop_lm", failure="The source does not compile.")
     stamp.write_text(extras)
 
@@ -148,8 +159,11 @@ def main(arguments: list[str]) -> int:
     if arguments in (["-h"], ["--help"]):
         print(__doc__)
         return 0
-    testing = arguments == ["--test"]
-    set_up("[test]" if testing else "")
+    testing, cuda = arguments == ["--test"], arguments[:1] == ["--cuda"]
+    if cuda and sys.platform == "darwin":
+        sys.exit("macOS has no CUDA. Its own GPU is used without any set-up.")
+    arguments = arguments[cuda:]
+    set_up("test" if testing else "", cuda=cuda)
     if (testing or not arguments) and not provide_qt_libraries():
         return 1
     return check() if testing else subprocess.call([PYTHON, "-m", "desktop_lm", *arguments])

@@ -20,7 +20,7 @@ from desktop_lm.analysis.experiments.files import read_suites
 from desktop_lm.analysis.experiments.suite import Options
 from desktop_lm.jobs import Job
 from desktop_lm.library import shelf
-from tests.benchmarks.timing import GPT2, gpt2
+from tests.benchmarks.timing import GPT2, checkpoint
 
 
 def timed(work, *arguments):
@@ -34,7 +34,7 @@ def main(paths):
     import ctranslate2
     from minicons import scorer
 
-    entry = gpt2()
+    entry = checkpoint(GPT2)
     model, slow = shelf.load(entry.folder), scorer.IncrementalLMScorer(GPT2, "cpu")
     with tempfile.TemporaryDirectory() as folder:
         ctranslate2.converters.TransformersConverter(GPT2).convert(folder, force=True)

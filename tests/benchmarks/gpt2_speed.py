@@ -1,17 +1,17 @@
-"""GPT-2 in float32 beside transformers and CTranslate2: python gpt2_speed.py BOOK"""
+"""GPT-2 in float32 beside transformers and CTranslate2: gpt2_speed BOOK"""
 
 import os
 import sys
 import tempfile
 from pathlib import Path
 
-from timing import GPT2, gpt2, medians, report
-
-from desktop_lm.analysis import generation
+from desktop_lm.analysis import generation, guessing
 from desktop_lm.analysis.files import read_book
 from desktop_lm.analysis.sampling import Sampling
 from desktop_lm.analysis.scoring import score
+from desktop_lm.jobs import Job
 from desktop_lm.library import shelf
+from tests.benchmarks.timing import GPT2, checkpoint, medians, report
 
 NEW_TOKENS = 64
 
@@ -22,7 +22,7 @@ def main(book):
     import transformers
 
     torch.set_grad_enabled(False)
-    ours = shelf.load(gpt2().folder)
+    ours = shelf.load(checkpoint(GPT2).folder)
     tokeniser = transformers.AutoTokenizer.from_pretrained(GPT2)
     reference = transformers.AutoModelForCausalLM.from_pretrained(GPT2, dtype=torch.float32)
     with tempfile.TemporaryDirectory() as folder:
@@ -55,14 +55,19 @@ def main(book):
         }
         report(f"Scoring {size} tokens", medians(rivals, 15))
 
-    prompts = passages(12)
+    prompts, plain = passages(12), shelf.load(checkpoint(GPT2).folder)
+    report("Making the draft model", medians({"ours": lambda _: ours.prepare_draft(Job())}, 1))
+    guessing.get_ready(ours, guessing.PAYBACK, Job())
+    guessing.PAYBACK = float("inf")  # so that the plain one never gets a draft
 
-    def write(prompt, temperature):
+    def write(prompt, temperature, model=ours, samples=1):
         """Writes on where GPT-2 ends the text, as its rivals are made to."""
         left, sampling = NEW_TOKENS, Sampling(temperature)
         while left:
-            start = generation.begin(ours, prompt)
-            left -= generation.generate(start, left, sampling)[0].written
+            start = generation.begin(model, prompt)
+            left -= max(
+                d.written for d in generation.generate(start, left, sampling, samples=samples)
+            )
             sampling = Sampling(1.0, seed=sampling.seed + 1)
 
     exactly = {"min_new_tokens": NEW_TOKENS, "max_new_tokens": NEW_TOKENS, "pad_token_id": 0}
@@ -70,6 +75,7 @@ def main(book):
         options = exactly | ({"do_sample": True, "top_k": 0} if sampled else {})
         rivals = {
             "ours": lambda i, sampled=sampled: write(prompts[i], float(sampled)),
+            "without a draft": lambda i, sampled=sampled: write(prompts[i], float(sampled), plain),
             "transformers": lambda i, options=options: reference.generate(
                 torch.tensor([ids(prompts[i])]), **options
             ),
@@ -82,6 +88,12 @@ def main(book):
             ),
         }
         report(f"Generating {NEW_TOKENS} tokens, {name}", medians(rivals, 15))
+
+    rivals = {
+        "one": lambda i: write(prompts[i], 1.0, plain),
+        "eight": lambda i: write(prompts[i], 1.0, plain, samples=8),
+    }
+    report("One plain sample", medians(rivals))
 
     texts, readings = passages(480), {}
     first = " Nobody in the house had expected that the letter would come so soon, or say so much."

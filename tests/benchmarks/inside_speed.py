@@ -20,7 +20,7 @@ from desktop_lm.gui import application
 from desktop_lm.gui.runner import Runner
 from desktop_lm.gui.window import Window
 from desktop_lm.library import shelf
-from tests.benchmarks.timing import GPT2, gpt2, medians, report
+from tests.benchmarks.timing import GPT2, checkpoint, medians, report
 
 
 @cache
@@ -66,7 +66,7 @@ class Watch:
 def main(novel):
     app = QApplication([])
     application.prepare(app)
-    entry, window, watch = gpt2(), Window(), Watch()
+    entry, window, watch = checkpoint(GPT2), Window(), Watch()
     window.show()
     workspace, editor = window.workspace, window.text_area.editor
 

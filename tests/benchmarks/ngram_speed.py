@@ -5,7 +5,6 @@ module installed. Every time is that of a whole process.
 """
 
 import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -17,23 +16,11 @@ import numpy as np
 from desktop_lm.analysis.corpus.concordance import concordance
 from desktop_lm.jobs import Job
 from desktop_lm.library import corpora, indexes, shelf
-from tests.benchmarks.timing import medians, report
+from tests.benchmarks.timing import OURS, medians, report, run
 
-OURS = (sys.executable, "-m", "desktop_lm")
 SCORING = """import kenlm, sys
 model = kenlm.Model(sys.argv[1])
 print(sum(map(model.score, open(sys.argv[2], encoding="utf-8"))))"""
-
-
-def run(*command, source=os.devnull):
-    """Gives its seconds, and its peak memory in GB."""
-    start = time.perf_counter()
-    with Path(source).open("rb") as stdin:
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        process = subprocess.Popen(list(map(str, command)), stdin=stdin, **quiet)
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, command
-    return time.perf_counter() - start, usage.ru_maxrss / 1e6
 
 
 def race(train, test, order, scratch):

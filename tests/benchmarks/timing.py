@@ -1,21 +1,36 @@
 """Timing rivals in turn, so that a machine's moods fall on all of them alike."""
 
+import os
 import statistics
+import subprocess
+import sys
 import time
+from pathlib import Path
 
-from desktop_lm.errors import UserError
 from desktop_lm.library import shelf
 from desktop_lm.training.add import add
 
 GPT2 = "openai-community/gpt2"
+OURS = (sys.executable, "-m", "desktop_lm")
 
 
-def gpt2():
-    """The library's GPT-2, which is downloaded if it is not there."""
-    try:
-        return shelf.find("GPT-2")
-    except UserError:
-        return add(GPT2)
+def checkpoint(hub_id):
+    """The library's copy, which is downloaded if it is not there."""
+    own = (each for each in shelf.entries() if each.manifest and each.manifest.source == hub_id)
+    return next(own, None) or add(hub_id)
+
+
+def run(*command, source=os.devnull, quiet=True):
+    """Gives its seconds, and its peak memory in GB."""
+    start, output = time.perf_counter(), subprocess.DEVNULL if quiet else None
+    with Path(source).open("rb") as stdin:
+        process = subprocess.Popen(
+            list(map(str, command)), stdin=stdin, stdout=output, stderr=output
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise ChildProcessError(command)
+    return time.perf_counter() - start, usage.ru_maxrss / 1e6
 
 
 def medians(rivals, rounds=7):

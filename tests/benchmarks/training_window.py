@@ -1,4 +1,4 @@
-"""Memory and stalls while the real window trains: python training_window.py CORPUS..."""
+"""Memory and stalls while the real window trains: training_window CORPUS..."""
 
 import sys
 import threading
@@ -8,10 +8,10 @@ from pathlib import Path
 
 import psutil
 from PySide6.QtWidgets import QApplication
-from window_speed import Session, wait
 
 from desktop_lm.gui import application
 from desktop_lm.library import shelf
+from tests.benchmarks.window_speed import Session, wait
 
 
 def watch_memory(peak):

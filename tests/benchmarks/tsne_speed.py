@@ -1,4 +1,4 @@
-"""t-SNE of a model's 20,000 commonest words against openTSNE: python tsne_speed.py MODEL"""
+"""t-SNE of a model's 20,000 commonest words against openTSNE: tsne_speed MODEL"""
 
 import sys
 import time

@@ -1,4 +1,4 @@
-"""Importing, querying and drawing 400,000 words of 300 dimensions: python vector_speed.py FOLDER
+"""Importing, querying and drawing 400,000 words of 300 dimensions: vector_speed FOLDER
 
 The file is made in FOLDER (1 GB), from random clusters with five decimals, as GloVe's has.
 """
@@ -14,11 +14,11 @@ import numpy as np
 import psutil
 import pyqtgraph
 from PySide6.QtWidgets import QApplication
-from window_speed import Session
 
 from desktop_lm.analysis.vectors.queries import ask
 from desktop_lm.gui import application
 from desktop_lm.library import shelf
+from tests.benchmarks.window_speed import Session
 
 WORDS, DIMENSIONS = 400_000, 300
 

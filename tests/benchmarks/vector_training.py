@@ -1,4 +1,4 @@
-"""Word vectors against gensim: python vector_training.py CORPUS QUESTIONS [KIND...]
+"""Word vectors against gensim: vector_training CORPUS QUESTIONS [KIND...]
 
 CORPUS is tokenised, a sentence a line. Both use 100 dimensions, a window of 5, 5 epochs, a minimum
 count of 5, subsampling at 0.001 and every core. gensim's time is that of its constructor, in its

@@ -1,4 +1,4 @@
-"""Start-up, stalls and memory of the real window: python window_speed.py NOVEL"""
+"""Start-up, stalls and memory of the real window: window_speed NOVEL"""
 
 import subprocess
 import sys
@@ -9,11 +9,11 @@ import psutil
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
-from timing import gpt2, medians, report
 
 from desktop_lm.gui import application
 from desktop_lm.gui.runner import Runner
 from desktop_lm.gui.window import Window
+from tests.benchmarks.timing import GPT2, checkpoint, medians, report
 
 EMPTY = """
 import os, onnxruntime, pyqtgraph
@@ -101,7 +101,7 @@ def main(novel):
     }
     report("From start to a coloured example", medians(rivals))
 
-    entry, qt = gpt2(), QApplication([])
+    entry, qt = checkpoint(GPT2), QApplication([])
     application.prepare(qt)
     session = Session()
     window, measure, idle = session.window, session.measure, session.is_idle

@@ -1,5 +1,3 @@
-import csv
-import io
 import math
 import subprocess
 import sys
@@ -12,16 +10,6 @@ from desktop_lm.library import shelf
 from tests.support import STORY, TEXT, agreement, no_workers, shared
 
 AUSTEN = "Austen trigram"
-
-
-@pytest.fixture
-def command(capsys):
-    def command(*arguments, table=True):
-        assert run(list(map(str, arguments))) == 0
-        out = capsys.readouterr().out
-        return list(csv.DictReader(io.StringIO(out), delimiter="\t")) if table else out
-
-    return command
 
 
 def numbers(rows, column="surprisal"):

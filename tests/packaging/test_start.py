@@ -46,8 +46,13 @@ def test_linux_gets_the_cpu_build_unless_pip_has_its_own_sources(
     commands.clear()
     start.set_up("")
     assert not commands
-    start.set_up("[test]")
-    assert any(".[test]" in command for command in commands)
+    start.set_up("test")
+    assert any(".[webgpu,test]" in command for command in commands)
+    for extras, cuda in (("", True), ("test", False)):  # once chosen, CUDA stays
+        commands.clear()
+        start.set_up(extras, cuda=cuda)
+        assert any(start.TORCH_FOR_CUDA in command for command in commands) == from_pytorch
+        assert commands[-2][-1].startswith("onnxruntime-gpu[cuda,cudnn]==")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux needs system libraries")
