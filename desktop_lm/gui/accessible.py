@@ -42,6 +42,8 @@ def name_controls(root: QWidget) -> None:
 
 
 def _is_control(widget: QWidget) -> bool:
+    if isinstance(widget, QAbstractButton) and not widget.text() and widget.icon().isNull():
+        return False  # it gets its text, and with it a name, when it is first needed
     if not widget.focusPolicy() & Qt.FocusPolicy.TabFocus or widget.focusProxy():
         return isinstance(widget, QAbstractSpinBox | QComboBox)
     parent = widget.parentWidget()

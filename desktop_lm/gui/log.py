@@ -61,7 +61,7 @@ class Log(logging.Handler):
     ) -> None:
         if error:
             logging.error("Uncaught error", exc_info=error)
-            self.alarm.rang.emit(f"{explain(error)[:300]} The details are under Help, Log.")
+            self.alarm.rang.emit(f"{explain(error)[:300]} (Help, Log has the details.)")
 
     def emit(self, record: logging.LogRecord) -> None:
         self._entries.append(entry := self.format(record))

@@ -30,6 +30,7 @@ class Looks(QObject):
         for change in (window.workspace.models_changed, window.turned):
             change.connect(self._name_model)
         window.turned.connect(lambda: self.is_presenting and self._widen())
+        window.workspace.announced.connect(self._announce)
         window.preferences.changed.connect(self._follow)
         QApplication.styleHints().colorSchemeChanged.connect(self.apply)
 
@@ -64,6 +65,10 @@ class Looks(QObject):
             if each.minimumWidth() == each.maximumWidth():
                 each.setProperty("usual", usual := each.property("usual") or each.minimumWidth())
                 each.setFixedWidth(theme.scaled(usual))
+
+    def _announce(self, news: str) -> None:
+        if self.is_presenting:  # the library, which would say it, is hidden
+            self._window.notice.note(news)
 
     def _follow(self, before: Choices) -> None:
         if before.appearance != self._window.preferences.choices.appearance:

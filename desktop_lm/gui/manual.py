@@ -76,17 +76,21 @@ class Manual(QDialog):
         self.page.document().setDocumentMargin(18)
         self.list.setAccessibleName("Pages")
         self.list.setObjectName("pages")
-        self.list.setFixedWidth(200)
+        self.list.setFixedWidth(220)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.addItems([text.partition("\n")[0].lstrip("# ") for text in self._pages.values()])
+        self.list.ensurePolished()  # or its rows are measured without their padding
+        self.list.doItemsLayout()
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
-        self.search.setFixedWidth(200)
+        self.search.setFixedWidth(220)
         self.back_button = button("Back", self._go_back)
         close = button("Close", self.close)
         for each in (self.back_button, close):
             each.setAutoDefault(False)  # Enter finds the next match
         left = column(self.search, self.list, row(self.back_button, None, close))
-        self.setLayout(row(left, self.page, spacing=12, margins=(14, 14, 14, 14)))
-        self.resize(980, min(760, self.screen().availableSize().height() - 60))
+        self.setLayout(layout := row(left, self.page, spacing=12, margins=(14, 14, 14, 14)))
+        layout.setStretch(1, 1)
+        self.resize(1000, min(760, self.screen().availableSize().height() - 60))
 
         self.list.currentRowChanged.connect(lambda number: self.go_to(list(self._pages)[number]))
         self.page.anchorClicked.connect(self._follow)

@@ -83,7 +83,8 @@ class Session(QObject):
         self._ticks += 1
         if not kept.is_proven and (self._ticks > _TRIAL or not self._window.is_busy):
             kept.note_success()
-        if project != self._written:
+        # After a stumble, even the text is not handed on to the next start until it proves safe.
+        if project != self._written and (kept.is_proven or not kept.stumbled):
             self._writer.start(lambda _: kept.write(project), lambda _: self._note(project))
 
     def close(self) -> bool:
