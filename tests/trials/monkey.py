@@ -2,7 +2,7 @@
 
     python -m tests.trials.monkey [MINUTES] [SEED] [CORES]
 
-It works in a library of its own, and presses nothing that downloads. Every few seconds it lets the
+It works in a library of its own, and presses nothing that downloads. Every 40 actions it lets the
 window settle and looks for stale results: the text's scores must equal those of freshly opened
 models, and the panel's tables those of a new window that is given the same scene.
 """
@@ -42,9 +42,10 @@ from desktop_lm.training.train import add_corpus, enrol
 from tests.trials.monkey_hands import Hands
 
 STORY = Path(__file__).parents[1] / "story.txt"
-CHECK_EVERY, TRAIN_EVERY, TRAIN_FOR, PATIENCE = 6, 180, 25, 30  # seconds
+TRAIN_EVERY, TRAIN_FOR, PATIENCE = 300, 60, 20  # seconds
 HUNG = 75  # seconds
-FRESH_EVERY = 3  # checks
+CHECK_EVERY = 40  # actions
+FRESH_EVERY = 2  # checks
 BY_CHANCE = {"Versions", "Map"}
 """Tables that depend on what was drawn or pressed earlier, which a scene does not hold."""
 
@@ -103,7 +104,7 @@ class Trial(logging.Handler):
             print(f"\nFAULT {kind}\n{details}\n  after: {' | '.join(self.trail)}", flush=True)
 
     def run(self, seconds):
-        checked, trained, weighed, training_since = 0, -TRAIN_EVERY + 20, 0, None
+        trained, weighed, training_since = -TRAIN_EVERY + 20, 0, None
         while (now := time.monotonic() - self.started) < seconds:
             is_training = self.window.train.runner.is_busy
             training_since = (training_since or now) if is_training else None
@@ -113,9 +114,8 @@ class Trial(logging.Handler):
             if now - trained > TRAIN_EVERY:
                 trained = now
                 self.train()
-            if now - checked > CHECK_EVERY:
+            if self.counts["actions"] % CHECK_EVERY == 0:
                 self.check()
-                checked = time.monotonic() - self.started
             if now - weighed > seconds / 10 and not is_training:
                 weighed += seconds / 10
                 self.weigh()
@@ -126,7 +126,7 @@ class Trial(logging.Handler):
             self.counts["actions"] += 1
             self.counts["actions during training"] += is_training
             is_ahead = sum(psutil.Process().cpu_times()[:4]) > self.cores * now + 5
-            wait(self.draw.choice([0, 0, 0.02, 0.05, 0.2]) + 0.4 * (is_ahead and not is_training))
+            wait(self.draw.choice([0, 0, 0.01, 0.03, 0.1]) + 0.4 * (is_ahead and not is_training))
         self.weigh()
 
     def train(self):
