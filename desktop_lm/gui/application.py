@@ -11,7 +11,6 @@ from PySide6.QtCore import QEvent, QLoggingCategory, QTimer, Signal
 from PySide6.QtGui import QAccessible, QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
-from desktop_lm.gui.accessible import name_controls
 from desktop_lm.gui.log import LOG
 from desktop_lm.gui.window import Window
 from desktop_lm.places import RESOURCES
@@ -58,6 +57,8 @@ def tidy() -> None:
     if sys.platform == "linux":  # glibc would keep what a closed model has freed
         ctypes.CDLL(None).malloc_trim(0)
     if QAccessible.isActive():  # a screen reader is listening
+        from desktop_lm.gui.accessible import name_controls
+
         for window in QApplication.topLevelWidgets():
             name_controls(window)
 
@@ -72,5 +73,6 @@ def run(paths: Sequence[Path] = ()) -> int:
     application.asked_to_open.connect(window.open_paths)
     window.workspace.runner.wait(0.1)  # so that the first frame has its colours
     window.show()
-    window.open_paths(paths)
+    if paths:
+        window.open_paths(paths)
     return application.exec()

@@ -9,10 +9,8 @@ from PySide6.QtCore import QObject
 
 from desktop_lm.analysis.expectations import Edit
 from desktop_lm.gui import projects
-from desktop_lm.library.making import is_grammar
 from desktop_lm.library.shelf import Entry
 from desktop_lm.library.spaces import tables_of
-from desktop_lm.training.add import looks_like_a_model
 
 if TYPE_CHECKING:
     from desktop_lm.gui.window import Window
@@ -36,6 +34,9 @@ class Links(QObject):
 
     def open(self, paths: Sequence[Path], *, dropped: bool) -> None:
         """Texts that are `dropped` go to the panel in view, and others to the shared text."""
+        from desktop_lm.library.making import is_grammar  # not needed to open the window
+        from desktop_lm.training.add import looks_like_a_model
+
         window, texts = self._window, []
         panel = window.panel if dropped or window.panel.shares_text else window.read
         takes_texts = not (panel.shares_text or panel.wants_vectors)

@@ -51,8 +51,10 @@ def show(window: "Window", scene: Scene) -> str:
     models = [e for name in dict.fromkeys(scene.models) if (e := found[name]) and e.predicts]
     window.show_panel(window.read)  # another panel might answer each change with its own example
     workspace.choose(models or [workspace.first_starter])
-    workspace.set_stage(scene.stage if 0 <= scene.stage < len(workspace.stages) else -1)
-    if scene.vectors:
+    stage = scene.stage if 0 <= scene.stage < len(workspace.stages) else -1
+    if workspace.stages[stage] != workspace.in_use[0]:
+        workspace.set_stage(stage)
+    if scene.vectors and scene.vectors != workspace.embedded.name:
         workspace.embed(found[scene.vectors] or workspace.first_vectors)
     workspace.set_options(level=scene.level, measure=scene.measure)
     window.text_area.set_contents(scene.text, scene.offset, lines_apart=scene.lines_apart)

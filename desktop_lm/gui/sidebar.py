@@ -1,8 +1,12 @@
-"""The library, down the left of the window."""
+"""The library, down the left of the window.
+
+What adds, makes and exports models is imported when first used, so that the window opens sooner.
+"""
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
@@ -10,21 +14,21 @@ from PySide6.QtWidgets import QFrame, QMenu
 
 from desktop_lm.errors import UserError, explain
 from desktop_lm.gui import dialogs
-from desktop_lm.gui.model_dialogs import AddDialog, MixDialog, ModelFacts
 from desktop_lm.gui.runner import Chores
 from desktop_lm.gui.widgets.controls import add_action, button, column, label, menu_button, row
 from desktop_lm.gui.widgets.notice import Notice, ProgressBar
 from desktop_lm.gui.widgets.titled_list import Row, TitledList
 from desktop_lm.gui.workspace import Workspace
 from desktop_lm.jobs import Job
-from desktop_lm.library import archive, making, shelf
-from desktop_lm.library.export import export_model
+from desktop_lm.library import shelf
 from desktop_lm.library.spaces import tables_of
 from desktop_lm.library.suggestions import suggestions
 from desktop_lm.runtime.model import role_of
 from desktop_lm.runtime.ngrams.methods import METHODS
 from desktop_lm.runtime.ngrams.model import COUNTS
-from desktop_lm.training.add import add
+
+if TYPE_CHECKING:
+    from desktop_lm.gui.model_dialogs import AddDialog, MixDialog
 
 _VECTORS = "Word vectors"
 _HEADINGS = {
@@ -114,7 +118,9 @@ class Sidebar(QFrame):
             else:
                 menu.addSeparator()
 
-    def ask_for_model(self) -> AddDialog:
+    def ask_for_model(self) -> "AddDialog":
+        from desktop_lm.gui.model_dialogs import AddDialog
+
         dialog = AddDialog(
             self, {entry.manifest.source for entry in self._workspace.entries if entry.manifest}
         )
@@ -122,16 +128,22 @@ class Sidebar(QFrame):
         dialog.open()
         return dialog
 
-    def ask_to_mix(self) -> MixDialog:
+    def ask_to_mix(self) -> "MixDialog":
+        from desktop_lm.gui.model_dialogs import MixDialog
+
         dialog = MixDialog(self, self.entry, self._workspace.language_models)
         dialog.chosen.connect(self._enqueue)
         dialog.open()
         return dialog
 
     def add(self, source: str | Path) -> None:
+        from desktop_lm.training.add import add
+
         self._enqueue(lambda job: add(source, job=job))
 
     def export(self, path: Path) -> None:
+        from desktop_lm.library.export import export_model
+
         entry = self.entry
 
         def work(job: Job) -> str:
@@ -163,9 +175,13 @@ class Sidebar(QFrame):
         self._enqueue(work)
 
     def show_facts(self) -> None:
+        from desktop_lm.gui.model_dialogs import ModelFacts
+
         ModelFacts(self, self.entry).open()
 
     def fill_menu(self, menu: QMenu) -> None:
+        from desktop_lm.library import making
+
         entry = self.entry
         add_action(menu, "Details…", self.show_facts)
         is_network = entry.manifest and entry.manifest.can_be_tuned
@@ -188,6 +204,8 @@ class Sidebar(QFrame):
         add_action(menu, "Move to the trash", self.delete).setEnabled(entry.is_own)
 
     def _ask_where(self) -> None:
+        from desktop_lm.library import archive
+
         kinds = {
             archive.SUFFIX: "Desktop LM model",
         }

@@ -30,7 +30,7 @@ def test_each_step_shows_what_its_note_says_and_the_users_work_comes_back(app):
     step()
     assert window.generate.next_token.bars.bars
     step()
-    assert window.embeddings.desk.results.word.text() == "queen"
+    assert window.embeddings.desk.results.title.text() == "queen"
     lstm, trigram = (words.surprisal for words in step().words)
     were, was = workspace.index, workspace.index + len(lstm) // 2
     assert lstm[were] < lstm[was]
