@@ -4,7 +4,6 @@ Each open window holds the lock of a file of its own, so two never write the sam
 something else is about to replace goes to `earlier/`, from which the File menu offers it.
 """
 
-import hashlib
 import uuid
 from contextlib import suppress
 from pathlib import Path
@@ -67,7 +66,8 @@ class Autosave:
 def set_aside(project: Project) -> None:
     """Named by its content, so that the same work is kept once."""
     _earlier().mkdir(parents=True, exist_ok=True)
-    write_project(project, _earlier() / f"{hashlib.sha1(encode(project)).hexdigest()}{SUFFIX}")
+    name = uuid.uuid5(uuid.NAMESPACE_OID, encode(project).decode()).hex
+    write_project(project, _earlier() / f"{name}{SUFFIX}")
     for path in earlier_work()[EARLIER_KEPT:]:
         path.unlink(missing_ok=True)
 

@@ -9,7 +9,6 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu, QWidget
 
-from desktop_lm.analysis.files import read_book
 from desktop_lm.errors import UserError
 from desktop_lm.gui import dialogs, theme
 from desktop_lm.gui.examples import Example, examples
@@ -165,6 +164,8 @@ class TextArea(QWidget):
         split = manifest.tokeniser.split if manifest and not lines_apart else "whitespace"
 
         def read(job: Job) -> str:
+            from desktop_lm.analysis.files import read_book  # not needed to open the window
+
             job.progress(f"Opening {path.name}")
             text = read_book(path, split, limit=4 * LONGEST_TEXT).text
             if not text:

@@ -24,7 +24,7 @@ import numpy as np
 import psutil
 from PySide6.QtCore import QEvent, QEventLoop, QObject, QTimer
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QApplication, QInputDialog, QMessageBox
 
 from desktop_lm.analysis.comparison import compare
 from desktop_lm.analysis.translation import translating
@@ -39,7 +39,7 @@ from desktop_lm.library import catalogue, corpora, shelf
 from desktop_lm.library.open_models import OpenModels
 from desktop_lm.training.recipe import Recipe
 from desktop_lm.training.train import add_corpus, enrol
-from tests.trials.monkey_hands import Hands
+from tests.trials.monkey_hands import WORDS, Hands
 
 STORY = Path(__file__).parents[1] / "story.txt"
 TRAIN_EVERY, TRAIN_FOR, PATIENCE = 300, 60, 20  # seconds
@@ -86,6 +86,7 @@ class Trial(logging.Handler):
         catalogue.get = Texts.get = lambda *_: self.fault("pressed a download")
         shelf.send2trash = corpora.send2trash = shutil.rmtree  # the user's trash stays clean
         QDesktopServices.openUrl = lambda _: True
+        QInputDialog.getText = lambda *_, **__: (self.draw.choice(WORDS), True)
         QMessageBox.question = lambda *_, **__: QMessageBox.StandardButton.Yes
         dialogs.ask_to_open, dialogs.ask_for_folder = any_file, lambda *_: None
         dialogs.ask_for_files = lambda *_: [any_file()]
