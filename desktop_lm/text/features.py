@@ -12,7 +12,6 @@ from desktop_lm.text.vocabulary import GrowingTokeniser, VocabularyTokeniser
 
 BUCKETS = 3_000
 """The rows after the vocabulary's, which the features share by a hash."""
-FEATURES = 6
 
 
 def folded(word: str) -> str:
