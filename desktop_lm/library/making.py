@@ -56,7 +56,7 @@ def is_grammar(path: Path) -> bool:
 
 def read_grammar(path: Path) -> str:
     """In NLTK's notation, whether the file has rules or trees."""
-    text = read_text(path, LARGEST_GRAMMAR)
+    text = read_text(path, LARGEST_GRAMMAR, cost=50)
     return (
         notation.read_off(list(notation.read_trees(text))) if notation.is_treebank(text) else text
     )

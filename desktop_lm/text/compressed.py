@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from desktop_lm.errors import UserError
+from desktop_lm.memory import require_memory
 from desktop_lm.places import temporary
 from desktop_lm.text.files import LARGEST_FILE, check_file_size
 
@@ -95,7 +96,8 @@ def check_office_file(path: Path, limit: int) -> None:
     with naming_damage(path):
         if not zipfile.is_zipfile(path):
             return
-        with open_zip(path, path.name, Allowance(path, size + MOST_XML)) as archive:
+        with open_zip(path, path.name, allowance := Allowance(path, size + MOST_XML)) as archive:
+            require_memory(10 * (allowance.spent - size), f"Split {path.name} into smaller files.")
             for member in archive.infolist():
                 claimed, member.file_size = member.file_size, member.file_size + 1
                 with archive.open(member) as part:  # one that understates its size fails here

@@ -8,7 +8,6 @@ from typing import Literal, NamedTuple
 from desktop_lm.errors import UserError
 from desktop_lm.text import conllu, labelled
 from desktop_lm.text.compressed import unpacked
-from desktop_lm.text.files import read_text
 from desktop_lm.text.grids import TOP, filled, heading_key
 from desktop_lm.text.segments import ends_sentence
 
@@ -37,7 +36,9 @@ class Example(NamedTuple):
 def read_examples(path: Path, task: Task, column: str = "") -> list[Example]:
     with unpacked(path, labelled.LARGEST) as plain:
         if task == "tagger":
-            found = _tagged(path.name, read_text(plain, labelled.LARGEST), column or USUAL_COLUMN)
+            found = _tagged(
+                path.name, labelled.read_treebank(plain, path.name), column or USUAL_COLUMN
+            )
         elif task == "translator":
             found = _pairs(path.name, labelled.rows_of(plain, (*_SOURCES, *_TARGETS)))
         else:
@@ -89,9 +90,8 @@ def _is_phrase(cell: str) -> bool:
     return " " in cell or ends_sentence(cell)
 
 
-def _tagged(name: str, source: str, column: str) -> list[Example]:
+def _tagged(name: str, sentences: list[conllu.Sentence], column: str) -> list[Example]:
     """A word with nothing in that column is tagged _."""
-    sentences = list(conllu.sentences(name, source))
     known = {
         key.casefold(): key for each in sentences for word in each.words for key in word.labels
     }

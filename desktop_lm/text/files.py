@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from desktop_lm.errors import UserError
+from desktop_lm.memory import require_memory
 
 LARGEST_FILE = 1_000_000_000
 """In bytes: about 170 million words."""
@@ -30,11 +31,16 @@ def encoding_of(data: bytes) -> str | None:
     return guess["encoding"]
 
 
-def read_text(path: Path, limit: int = LARGEST_FILE) -> str:
-    """The text of a file in any common encoding, with every line ending in a line feed."""
+def read_text(path: Path, limit: int = LARGEST_FILE, cost: int = 4) -> str:
+    """The text of a file in any common encoding, with every line ending in a line feed.
+
+    `cost` is the bytes of memory that the caller will need for each byte of the file.
+    """
     if path.is_dir():
         raise UserError(f"{path} is a folder. Choose a text file.")
-    check_file_size(path, path.stat().st_size, limit)
+    check_file_size(path, size := path.stat().st_size, limit)
+    if size > _BLOCK:
+        require_memory(cost * size, f"Split {path.name} into smaller files.")
     with path.open("rb") as file:  # a pipe does not say its size
         data = b"".join(islice(iter(partial(file.read, _BLOCK), b""), limit // _BLOCK + 1))
     check_file_size(path, len(data), limit)

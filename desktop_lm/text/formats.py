@@ -11,7 +11,8 @@ from typing import Any
 from desktop_lm.errors import UserError
 from desktop_lm.text import conllu
 from desktop_lm.text.compressed import check_office_file
-from desktop_lm.text.files import LARGEST_FILE, check_file_size, read_text
+from desktop_lm.text.files import LARGEST_FILE, read_text
+from desktop_lm.text.pdf import read_pdf
 
 LARGEST_MARKDOWN = 50_000_000  # bytes
 _FRONT_MATTER = re.compile(r"\A---\n(?=\w[\w-]*:).*?\n---\n", re.DOTALL)
@@ -21,7 +22,7 @@ def read_markdown(path: Path, limit: int) -> str:
     """Each word stays on the line that it has in the file."""
     from markdown_it import MarkdownIt
 
-    source = read_text(path, min(limit, LARGEST_MARKDOWN))
+    source = read_text(path, min(limit, LARGEST_MARKDOWN), cost=100)
     source = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), source)
     lines: list[str] = []
     for block in MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(source):
@@ -59,22 +60,6 @@ def read_docx(path: Path, limit: int) -> str:
         ) from error
     runs = ".//w:r[not(ancestor::w:del or ancestor::w:moveFrom or ancestor::w:txbxContent)]"
     return "\n".join("".join(run.text for run in each.xpath(runs)) for each in paragraphs)
-
-
-def read_pdf(path: Path, limit: int) -> str:
-    """Page by page, without page numbers, and with hyphenated words made whole."""
-    import pypdfium2
-
-    check_file_size(path, path.stat().st_size, limit)
-    try:
-        with pypdfium2.PdfDocument(path) as document:
-            pages = [page.get_textpage().get_text_bounded() for page in document]
-    except pypdfium2.PdfiumError as error:
-        raise UserError(f"{path.name} is not a readable PDF ({error})") from error
-    text = "\n".join(re.sub(r"\A\s*\d+\s*\n|\n\s*\d+\s*\Z", "", page).strip() for page in pages)
-    if not text.strip():
-        raise UserError(f"{path.name} has pictures of pages but no text. Run OCR on it first.")
-    return re.sub("[\x02\ufffe\r]", "", text)
 
 
 def read_conllu(path: Path, limit: int) -> str:

@@ -2,6 +2,8 @@
 
 import csv
 import io
+import re
+import zipfile
 from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
@@ -17,6 +19,7 @@ LARGEST_TABLE = 200_000_000  # bytes
 MOST_CELLS, MOST_COLUMNS = 50_000_000, 16_384
 TOP = 30  # rows in which to look for the headings
 _SEPARATORS = "\t;,|"  # a single column gets the first, and so keeps its commas
+_SPAN = re.compile(r'<dimension ref="\w+:([A-Z]{1,3}[1-9][0-9]{0,6})"')
 
 Grid = list[list[str]]
 csv.field_size_limit(LARGEST_TABLE)  # a cell may hold a whole chapter
@@ -26,7 +29,7 @@ def read_grids(path: Path, headings: Collection[str]) -> dict[str, Grid]:
     """By sheet, those that are not empty. Any of `headings` helps to tell the separator."""
     if path.suffix.lower() in WORKBOOKS:
         return _workbook(path)
-    return {path.stem: parse_grid(read_text(path, LARGEST_TABLE), path.name, headings)}
+    return {path.stem: parse_grid(read_text(path, LARGEST_TABLE, cost=20), path.name, headings)}
 
 
 def parse_grid(
@@ -86,6 +89,7 @@ def _workbook(path: Path) -> dict[str, Grid]:
     import python_calamine  # seldom needed
 
     check_office_file(path, LARGEST_TABLE)
+    _check_spans(path)
     grids = {}
     try:
         with python_calamine.CalamineWorkbook.from_path(path) as workbook:
@@ -98,6 +102,19 @@ def _workbook(path: Path) -> dict[str, Grid]:
     except (python_calamine.CalamineError, OSError) as error:
         raise UserError(f"{path.name} is not a readable workbook ({error}).") from error
     return grids
+
+
+def _check_spans(path: Path) -> None:
+    """calamine makes room for every cell up to the furthest, which an .xlsx states at its top."""
+    from xlsxwriter.utility import xl_cell_to_rowcol  # seldom needed
+
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            for name in archive.namelist():
+                with archive.open(name) as part:
+                    if span := _SPAN.search(part.read(2_000).decode(errors="replace")):
+                        row, column = xl_cell_to_rowcol(span[1])
+                        check_shape(path.name, row + 1, column + 1)
 
 
 def _as_typed(cell: object) -> str:

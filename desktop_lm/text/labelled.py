@@ -32,7 +32,7 @@ Rows = list[tuple[int, list[str]]]
 def read_labelled(path: Path) -> list[Sentence]:
     """A labelled sentence comes as one long word."""
     if path.suffix.lower() in TREEBANKS:
-        found = list(conllu.sentences(path.name, read_text(path, LARGEST)))
+        found = read_treebank(path, path.name)
     else:
         found = [
             Sentence(text, [Word(0, len(text), {"label": label})])
@@ -43,12 +43,16 @@ def read_labelled(path: Path) -> list[Sentence]:
     return found
 
 
+def read_treebank(path: Path, name: str) -> list[Sentence]:
+    return list(conllu.sentences(name, read_text(path, LARGEST, cost=20)))
+
+
 def rows_of(path: Path, headings: Collection[str]) -> Rows:
     """Without empty rows or a title. Without tabs, a line opens with its label."""
     if path.suffix.lower() in TABLES:
         grid = max(read_grids(path, headings).values(), key=len, default=[])
     else:
-        text = read_text(path, LARGEST)
+        text = read_text(path, LARGEST, cost=25)
         if any("\t" in line.strip() for line in text.split("\n", TOP)[:TOP]):
             grid = parse_grid(text, path.name, headings, "\t")
         else:

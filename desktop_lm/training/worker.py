@@ -99,6 +99,7 @@ def _serve(function: str, arguments: tuple[object, ...], connection: Any, gives_
     import tqdm
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    multiprocessing.current_process().daemon = False  # or it could not start one to read a PDF
     tqdm.tqdm.set_lock(threading.RLock())  # its own is a semaphore, which a killed process leaks
     if gives_way:
         with suppress(psutil.AccessDenied):

@@ -18,9 +18,11 @@ import tempfile
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 from desktop_lm import places
 from desktop_lm.jobs import Job
+from desktop_lm.text import pdf
 from tests.trials import samples
 from tests.trials.forks import Child, attempt, cap_memory, in_child
 
@@ -164,6 +166,7 @@ def main():
     parser.add_argument("--count", type=int, default=300)
     parser.add_argument("--first", type=int, default=0)
     asked, total = parser.parse_args(), Counter()
+    pdf.multiprocessing = SimpleNamespace(get_context=lambda _: multiprocessing.get_context("fork"))
     os.fsync = lambda _: None  # only the readers are on trial
     with places.temporary() as folder:
         os.environ |= {"DESKTOP_LM_HOME": str(folder / "home"), "OMP_NUM_THREADS": "1"}

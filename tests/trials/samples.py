@@ -83,6 +83,14 @@ def workbook(count):
     return zipped(undated)
 
 
+def stray_cell(row, column):
+    with xlsxwriter.Workbook(data := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.write(0, 0, "sentence")
+        sheet.write(row, column, "stray")
+    return data.getvalue()
+
+
 def open_workbook(count):
     cell = '<table:table-cell office:value-type="string" table:number-columns-repeated="1">'
     rows = "".join(

@@ -22,12 +22,11 @@ import zipfile
 import zlib
 
 import psutil
-import xlsxwriter
 
 from desktop_lm import places
 from tests.trials import samples
 from tests.trials.forks import Child, attempt, cap_memory, in_child
-from tests.trials.samples import SAMPLES, Sample, as_corpus, prose, unzipped, zipped
+from tests.trials.samples import SAMPLES, Sample, as_corpus, prose, stray_cell, unzipped, zipped
 
 CAP = 500e6  # bytes
 USUAL = {  # sentences, rows or words
@@ -38,7 +37,6 @@ USUAL = {  # sentences, rows or words
     "many-files.zip": 200,
     "text.md": 3_000,
     "text.docx": 3_000,
-    "text.pdf": 3_000,
     "corpus.csv": 20_000,
     "stimuli.xlsx": 2_000,
     "blimp.jsonl": 2_000,
@@ -115,14 +113,6 @@ def swollen(sample, member, *, lying=False, method=zipfile.ZIP_DEFLATED):
         return data.getvalue()
 
     return make
-
-
-def stray_cell(row, column):
-    with xlsxwriter.Workbook(data := io.BytesIO()) as book:
-        sheet = book.add_worksheet()
-        sheet.write(0, 0, "sentence")
-        sheet.write(row, column, "stray")
-    return data.getvalue()
 
 
 def repeated_cells():
