@@ -105,7 +105,7 @@ def temporary() -> AbstractContextManager[Path]:
 def sweep(parent: Path) -> None:
     """Remove the scratch folders that killed processes have left."""
     for folder in parent.glob(f"{_SCRATCH}*-*-*/"):
-        with suppress(OSError):  # its owner, or another sweep, was quicker
+        with suppress(OSError, OverflowError):  # it has just gone, or was never ours
             if _is_abandoned(folder):
                 shutil.rmtree(folder)
 

@@ -90,7 +90,7 @@ def _workbook(path: Path) -> dict[str, Grid]:
 
     check_office_file(path, LARGEST_TABLE)
     _check_spans(path)
-    grids = {}
+    grids: dict[str, Grid] = {}
     try:
         with python_calamine.CalamineWorkbook.from_path(path) as workbook:
             for name in workbook.sheet_names:

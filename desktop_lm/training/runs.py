@@ -4,6 +4,7 @@ Every file in it appears by a rename, so a process killed at any moment leaves i
 """
 
 import json
+import re
 import shutil
 import time
 import uuid
@@ -20,9 +21,10 @@ from desktop_lm.errors import UserError
 from desktop_lm.library import shelf, versions
 from desktop_lm.library.manifest import FILE, read_manifest, write_manifest
 from desktop_lm.training.history import History, history_of
-from desktop_lm.training.recipe import KINDS, Pair, Recipe
+from desktop_lm.training.recipe import KINDS, Kind, Pair, Recipe
 
 FORMAT = 1
+_FOLDER_NAME = re.compile(r"\d{19}-[0-9a-f]{4}")  # no other folder is ever removed
 Stored = TypeVar("Stored")
 
 
@@ -42,7 +44,7 @@ class Run:
 
     @staticmethod
     def create(recipe: Recipe) -> "Run":
-        run = Run(places.home() / "runs" / f"{time.time_ns()}-{uuid.uuid4().hex[:4]}")
+        run = Run(places.home() / "runs" / f"{time.time_ns():019}-{uuid.uuid4().hex[:4]}")
         run.folder.parent.mkdir(parents=True, exist_ok=True)
         with shelf.workshop() as folder:
             Run(folder).write("recipe", _Order(FORMAT, recipe))
@@ -57,7 +59,7 @@ class Run:
         except UserError:
             with suppress(ValueError, LookupError, TypeError, RecursionError):
                 raw = json.loads((self.folder / "recipe.json").read_bytes())["recipe"]
-                kind = raw["kind"] if raw["kind"] in KINDS else "ngram"
+                kind: Kind = raw["kind"] if raw["kind"] in KINDS else "ngram"
                 return Recipe(name=str(raw["name"]), kind=kind, corpora=())
             return Recipe(name=self.folder.name, kind="ngram", corpora=())
 
@@ -169,7 +171,8 @@ def _damaged(name: str, error: Exception) -> UserError:
 
 def unfinished() -> list[Run]:
     """The oldest first. What is left of one whose process was killed as it ended is removed."""
-    found = list(map(Run, sorted(places.home().glob("runs/[0-9]*-*/"))))
+    folders = sorted(places.home().glob("runs/*/"))
+    found = [Run(folder) for folder in folders if _FOLDER_NAME.fullmatch(folder.name)]
     for run in found:
         run.clear_if_over()
     return [run for run in found if not run.is_over]

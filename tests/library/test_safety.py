@@ -126,7 +126,8 @@ def test_a_run_that_ended_elsewhere_says_so(home):
     with pytest.raises(UserError, match="has ended in another"):
         train.resume(run)
     run.discard()
-    assert (len(own_models()), list(home.glob("runs/*"))) == (1, [])
+    (mine := home / "runs" / "2024-pilot").mkdir()
+    assert (len(own_models()), runs.unfinished(), list(home.glob("runs/*"))) == (1, [], [mine])
 
 
 @pytest.mark.parametrize(
