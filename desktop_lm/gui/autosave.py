@@ -14,7 +14,7 @@ from desktop_lm.errors import UserError
 from desktop_lm.gui.projects import SUFFIX, Project, encode, read_project, write_project
 from desktop_lm.places import home
 
-EARLIER_KEPT = 20
+EARLIER_KEPT = 30
 
 
 class Autosave:

@@ -55,11 +55,9 @@ class Links(QObject):
                 window.sidebar.add(path)
             else:
                 texts.append(path)
-        if texts and takes_texts:
+        if texts:
+            window.show_panel(window.read if panel.wants_vectors else panel)
             panel.receive(texts)
-        elif texts:
-            window.show_panel(panel if panel.shares_text else window.read)
-            window.session.set_aside(window.session.project, partial(panel.receive, texts))
 
     def write_or_stop(self) -> None:
         window = self._window

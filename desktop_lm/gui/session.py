@@ -73,6 +73,7 @@ class Session(QObject):
         if problem:
             window.notice.problem(problem)
         self._entitle(self.project)
+        window.text_area.giving_way.connect(self.set_view_aside)
         self._timer.start()
 
     def keep(self) -> None:
@@ -126,13 +127,14 @@ class Session(QObject):
         if not (path := path or self.file):
             self.ask_to_save()
             return
-        scene = scenes.take(self._window)
+        whole = self.project
+        scene = whole.scene
         own = {
             title: state
             for title, state in scene.panels.items()
             if title == scene.panel or state != self._left_over.get(title)
         }
-        project, whole = Project.of(replace(scene, panels=own), self.views), self.project
+        project = replace(whole, scene=replace(scene, panels=own))
 
         def done(_: object) -> None:
             self.file, self._saved = path, _substance(whole)
@@ -153,6 +155,9 @@ class Session(QObject):
             then()
         else:
             self.chores.add(lambda _: autosave.set_aside(project), lambda _: then())
+
+    def set_view_aside(self) -> None:
+        self.set_aside(Project.of(scenes.take(self._window), self.views))
 
     def _replace_with(self, project: Project, file: Path | None) -> None:
         def show() -> None:

@@ -10,7 +10,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu, QWidget
 
 from desktop_lm.errors import UserError
-from desktop_lm.gui import dialogs, theme
+from desktop_lm.gui import dialogs, reading_menus, theme
 from desktop_lm.gui.examples import Example, examples
 from desktop_lm.gui.measures import DIFFERENCE, MEASURES
 from desktop_lm.gui.runner import Runner
@@ -24,18 +24,13 @@ from desktop_lm.gui.widgets.legend import Legend
 from desktop_lm.gui.widgets.notice import Notice
 from desktop_lm.gui.workspace import Workspace
 from desktop_lm.jobs import Job
-from desktop_lm.library.shelf import Entry
-
-_MOST_COMPARED = 6
-_LEVELS = {
-    "words": "What stands between spaces, with its punctuation.",
-    "pieces": "The tokens that the model itself predicts.",
-}
 
 
 class TextArea(QWidget):
     opened = Signal(object)
     """With the path of a text file."""
+    giving_way = Signal()
+    """An example or a file is about to replace a text that the user wrote."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -44,12 +39,15 @@ class TextArea(QWidget):
         self.runner = Runner(self)
         self._wants_lines_apart = False  # the user's own choice, which an example overrides
         self._replaced: dict[int, bool] = {}  # by a replaced text's hash, how it was being read
+        self._given = 0  # the hash of the last example or file
         self._borrower: Callable[[QMenu], None] | None = None
         self.editor.setAccessibleName("The text")
         self.editor.setPlaceholderText("Type or paste a text, pick an example, or open a file.")
-        self.level_button = menu_button("", self._fill_levels, tip="Score whole words, or pieces.")
-        self.colour_button = menu_button("", self._fill_measures)
-        self.compare_button = menu_button("", self._fill_models)
+        self.level_button = menu_button(
+            "", partial(reading_menus.fill_levels, workspace), tip="Score whole words, or pieces."
+        )
+        self.colour_button = menu_button("", partial(reading_menus.fill_measures, workspace))
+        self.compare_button = menu_button("", partial(reading_menus.fill_models, workspace))
         self.examples_button = menu_button("Examples", self._fill_examples)
         self.lines_apart = QCheckBox("Each line is a separate text")
         self.lines_apart.setToolTip(
@@ -102,7 +100,7 @@ class TextArea(QWidget):
 
     def show_text(self, text: str, select: str, *, lines_apart: bool) -> None:
         """What follows a | in `select` is selected, or else all of it."""
-        self._load(text, lines_apart=lines_apart)
+        self._give(text, lines_apart=lines_apart)
         self.editor.move_to(text.index(select.replace("|", "")) + max(select.find("|"), 0) + 1)
 
     def contents(self) -> tuple[str, int]:
@@ -174,7 +172,7 @@ class TextArea(QWidget):
 
         def show(text: str) -> None:
             self.notice.clear()
-            self._load(text, lines_apart=lines_apart)
+            self._give(text, lines_apart=lines_apart)
             self.opened.emit(path)
 
         self.runner.start(read, show)
@@ -204,6 +202,12 @@ class TextArea(QWidget):
             self._suited, bundled = self._task, [opening, *chain(*tasks.values())]
             if self._workspace.text in (each.text for each in bundled):
                 self.show_example(tasks.get(self._task, [opening])[0])
+
+    def _give(self, text: str, *, lines_apart: bool) -> None:
+        if (before := self.contents()[0]).strip() and hash(before) != self._given:
+            self.giving_way.emit()
+        self._given = hash(text)
+        self._load(text, lines_apart=lines_apart)
 
     def _load(self, text: str, *, lines_apart: bool) -> None:
         workspace = self._workspace
@@ -247,7 +251,7 @@ class TextArea(QWidget):
     def _refresh(self) -> None:
         workspace = self._workspace
         options, comparison, others = workspace.options, workspace.comparison, workspace.chosen[1:]
-        differing = options.measure == "difference" and self._can_differ()
+        differing = options.measure == "difference" and reading_menus.can_differ(workspace)
         measure = DIFFERENCE if differing else options.own_measure
         self.level_button.setText(options.level.capitalize())
         pseudo = "pseudo-" * (workspace.role == "fills" and measure.title == "Surprisal")
@@ -273,43 +277,6 @@ class TextArea(QWidget):
             self.editor.outline(workspace.index)
         marks = self.editor.marks
         self.legend.describe(measure, options.unit, unknown=bool(marks and marks.unknown.any()))
-
-    def _can_differ(self) -> bool:
-        return len(self._workspace.chosen) > 1 and self._workspace.options.level == "words"
-
-    def _fill_levels(self, menu: QMenu) -> None:
-        workspace = self._workspace
-        for level, tip in _LEVELS.items():
-            choose = partial(workspace.set_options, level=level)
-            add_action(
-                menu, level.capitalize(), choose, checked=level == workspace.options.level, tip=tip
-            )
-        controls.exclusive(menu.actions())
-
-    def _fill_measures(self, menu: QMenu) -> None:
-        workspace = self._workspace
-        for name, measure in (MEASURES | {"difference": DIFFERENCE}).items():
-            choose = partial(workspace.set_options, measure=name)
-            chosen = name == workspace.options.measure
-            action = add_action(menu, measure.title, choose, checked=chosen, tip=measure.meaning)
-            action.setEnabled(measure is not DIFFERENCE or self._can_differ())
-        controls.exclusive(menu.actions())
-
-    def _fill_models(self, menu: QMenu) -> None:
-        chosen = self._workspace.chosen
-        for entry in self._workspace.peers:
-            action = add_action(
-                menu, entry.name, partial(self._toggle, entry), checked=entry in chosen
-            )
-            action.setEnabled(entry in chosen or len(chosen) < _MOST_COMPARED)
-        menu.addSeparator()
-        alone = add_action(menu, "Stop comparing", lambda: self._workspace.choose(chosen[:1]))
-        alone.setEnabled(len(chosen) > 1)
-
-    def _toggle(self, entry: Entry) -> None:
-        chosen = self._workspace.chosen
-        others = [each for each in chosen if each != entry]
-        self._workspace.choose(others if entry in chosen else [*chosen, entry])
 
     def fill_task_examples(self, menu: QMenu) -> None:
         for example in examples().tasks.get(self._task, []):

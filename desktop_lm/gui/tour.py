@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QMenu
 
 from desktop_lm.gui import scenes
 from desktop_lm.gui.app_dialogs import Dialog
-from desktop_lm.gui.projects import Project, Scene
+from desktop_lm.gui.projects import Scene
 from desktop_lm.gui.widgets import controls
 from desktop_lm.gui.widgets.controls import add_action, button, column, label, menu_button, row
 from desktop_lm.places import RESOURCES
@@ -80,8 +80,10 @@ class Tour(QFrame):
 
     def end(self) -> None:
         if own := self._session.waiting:
-            if self._window.workspace.text != self.steps[self.step].text:  # typed on the way
-                self._session.set_aside(Project.of(scenes.take(self._window), []))
+            now, toured = scenes.take(self._window), {step.panel for step in bundled_steps()}
+            changed = {title for title in own.panels if own.panels[title] != now.panels.get(title)}
+            if now.text != self.steps[self.step].text or changed - toured:  # work done on the way
+                self._session.set_view_aside()
             self._session.waiting = None
             self.hide()
             self._show(own)

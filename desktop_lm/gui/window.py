@@ -91,6 +91,7 @@ class Window(QMainWindow):
         self.text_area.opened.connect(self.preferences.note_file)
         for change in (workspace.read, workspace.models_changed, workspace.options_changed):
             change.connect(self._state_conventions)
+        workspace.reopened.connect(self._turn_page)  # leaving, a panel lets go of its model
         self.text_area.editor.setFocus()
         if remembers:
             self.session.resume()

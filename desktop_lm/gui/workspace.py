@@ -40,6 +40,7 @@ def _company(entry: shelf.Entry) -> Role:
 
 class Workspace(QObject):
     models_changed = Signal()
+    reopened = Signal()
     options_changed = Signal()
     read = Signal()
     """`comparison` has changed."""
@@ -177,7 +178,9 @@ class Workspace(QObject):
         """Close every model and read again, as after a change of device."""
         self.open_models, self._translating = OpenModels(budget), {}
         self.show(None)
+        self.models_changed.emit()
         self._read(None)
+        self.reopened.emit()
 
     def set_stage(self, stage: int) -> None:
         self._use([self.stages[stage], *self.chosen[1:]])

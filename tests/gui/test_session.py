@@ -33,6 +33,7 @@ def start(qtbot, prepared):
 def crash(app):
     """The next autosave happens, and then nothing more."""
     own = app.window.session
+    app.settle()
     own.keep()
     app.settle()
     own._autosave.release()
@@ -83,6 +84,26 @@ def test_two_windows_keep_their_own_texts(start):
     second.window.close()
     texts = {start().editor.text, *earlier_texts()}
     assert texts == {"The first window's text", "The second window's text"}
+
+
+def test_a_file_sets_the_users_text_aside_but_not_another_files(start, write):
+    app = start()
+    app.put(MINE)
+    for text in ("One file.", "Another file."):
+        app.window.open_paths([write(text)])
+        app.settle()
+    assert (app.editor.text, earlier_texts()) == ("Another file.", [MINE])
+
+
+def test_a_tour_goes_on_after_a_crash_and_still_ends_at_the_users_work(start):
+    app = start()
+    app.put(MINE)
+    app.window.tour.go_to(3)
+    crash(app)
+    again = start()
+    assert (again.window.tour.step, again.editor.text) == (3, app.editor.text)
+    again.click(again.window.tour.end_button)
+    assert again.editor.text == MINE
 
 
 def test_work_that_crashes_the_window_is_brought_back_as_text_alone(start, home):

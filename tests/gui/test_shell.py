@@ -135,7 +135,7 @@ def test_every_link_between_pages_leads_somewhere():
         if not (MANUAL / target).exists()
         or (heading and f'id="{heading}"' not in pages.get(target or name, f'id="{heading}"'))
     ]
-    assert broken == []
+    assert ", ".join(broken) == ""
 
 
 def test_an_uncaught_error_is_shown_and_logged_without_the_users_words(app, monkeypatch):

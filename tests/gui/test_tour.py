@@ -1,3 +1,5 @@
+import numpy as np
+
 from desktop_lm.gui import scenes
 from desktop_lm.gui.projects import read_project
 from desktop_lm.gui.tour import bundled_steps
@@ -41,7 +43,7 @@ def test_each_step_shows_what_its_note_says_and_the_users_work_comes_back(app):
     assert values[spoken] < -0.3 < 0.3 < values[told]
     step()
     marks = app.editor.marks
-    assert app.editor.text[slice(*marks.spans[marks.values.argmax()])].strip() == "ladies"
+    assert app.editor.text[slice(*marks.spans[np.nanargmax(marks.values)])].strip() == "ladies"
     assert not tour.next_button.isEnabled()
     app.click(tour.end_button)
     assert (window.panel, window.details.word.text()) == (window.read, "own")

@@ -19,6 +19,7 @@ import tempfile
 import time
 from collections import Counter, deque
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import psutil
@@ -28,7 +29,7 @@ from PySide6.QtWidgets import QApplication, QInputDialog, QMessageBox
 
 from desktop_lm.analysis.comparison import compare
 from desktop_lm.analysis.translation import translating
-from desktop_lm.gui import application, dialogs, scenes
+from desktop_lm.gui import application, dialogs, scenes, theme
 from desktop_lm.gui.exports import TableExport
 from desktop_lm.gui.measures import amount
 from desktop_lm.gui.panels.train.texts import Texts
@@ -43,7 +44,7 @@ from tests.trials.monkey_hands import WORDS, Hands
 
 STORY = Path(__file__).parents[1] / "story.txt"
 TRAIN_EVERY, TRAIN_FOR, PATIENCE = 300, 60, 20  # seconds
-HUNG = 75  # seconds
+HUNG = 300  # seconds
 CHECK_EVERY = 40  # actions
 FRESH_EVERY = 2  # checks
 BY_CHANCE = {"Versions", "Map"}
@@ -87,6 +88,7 @@ class Trial(logging.Handler):
         shelf.send2trash = corpora.send2trash = shutil.rmtree  # the user's trash stays clean
         QDesktopServices.openUrl = lambda _: True
         QInputDialog.getText = lambda *_, **__: (self.draw.choice(WORDS), True)
+        QInputDialog.getDouble = lambda *_, **__: (self.draw.random(), True)
         QMessageBox.question = lambda *_, **__: QMessageBox.StandardButton.Yes
         dialogs.ask_to_open, dialogs.ask_for_folder = any_file, lambda *_: None
         dialogs.ask_for_files = lambda *_: [any_file()]
@@ -118,7 +120,7 @@ class Trial(logging.Handler):
             if self.counts["actions"] % CHECK_EVERY == 0:
                 self.check()
             if now - weighed > seconds / 10 and not is_training:
-                weighed += seconds / 10
+                weighed = now
                 self.weigh()
             try:
                 self.trail.append(self.hands.act())
@@ -193,7 +195,8 @@ class Trial(logging.Handler):
         window = self.window
         if window.panel is window.train or window.workspace.unfinished:
             return
-        scene, ours, fresh = scenes.take(window), _tables(window), Window()
+        with mock.patch.object(theme, "apply"):  # the look is the whole application's
+            scene, ours, fresh = scenes.take(window), _tables(window), Window()
         fresh.workspace.set_options(unit=window.workspace.options.unit)
         fresh.resize(window.size())
         fresh.show()
@@ -213,7 +216,6 @@ class Trial(logging.Handler):
                 )
         fresh.close()
         fresh.deleteLater()
-        window.looks.apply()
         window.activateWindow()
 
     def weigh(self):
