@@ -93,6 +93,20 @@ if __name__ == "__main__":
     window.read.views.setCurrentIndex(WHY)
     save(window, "why")
 
+    window.read.restore({"view": "By word"})
+    window.workspace.choose([shelf.find("Review sentiment")])
+    window.text_area.show_example(examples().tasks["classifier"][0])
+    save(window, "verdict")
+    window.show_panel(window.generate)
+    window.workspace.choose([shelf.find("English to Spanish")])
+    settle(window)
+    window.generate.write_button.click()
+    save(window, "beams")
+    window.show_panel(window.inside)
+    window.inside.restore({"show": "Words that change places"})
+    save(window, "alignment")
+
+    window.workspace.choose([window.workspace.first_starter])
     window.show_panel(window.train)
     desk = window.train.desk
     desk.form.texts.list.choose([corpora.find("Austen novels")])

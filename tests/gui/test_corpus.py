@@ -53,6 +53,11 @@ def test_from_a_word_to_its_uses_and_on_to_read(app, desk):
     view.next.row_opened.emit(0)
     app.settle()
     assert len(view.lines.table.columns["match"]) == count
+    view.query.setText(f"th* {following}")
+    app.settle()
+    view.next.row_opened.emit(0)
+    app.settle()
+    assert view.query.text() == f"the {following}"
     view.lines.table.row_opened.emit(0)
     app.settle()
     assert app.window.panel is app.window.read

@@ -172,7 +172,7 @@ def test_the_last_of_many_words_is_found_and_odd_words_are_visible(app, desk, wr
 
 def test_every_model_with_vectors_serves_and_the_others_say_why(app, desk, folders):
     app.pick("Austen trigram")
-    assert "no vectors" in desk.notice.text
+    assert "no vectors" in desk.obstacle.text()
     assert desk.map.map.word_map is None
     app.choose(desk.models_button, "Austen LSTM")
     put(app, desk, "sister")

@@ -14,6 +14,7 @@ EXAMPLES = {each.title: each for each in inside_examples() if each.model in STAR
 
 @pytest.fixture
 def desk(app):
+    app.window.inside.desk.keep_text()  # or each test would wait for the opening example
     app.window.show_panel(app.window.inside)
     app.settle()
     return app.window.inside.desk
@@ -38,6 +39,7 @@ def click(app, widget, place):
 
 def test_every_view_has_an_example_that_draws_and_exports(app, desk, tmp_path):
     assert {each.view for each in EXAMPLES.values()} == set(desk.views)
+    exported = set()
     for title, example in EXAMPLES.items():
         show(app, desk, title)
         assert not app.window.text_area.notice.text, title
@@ -45,7 +47,8 @@ def test_every_view_has_an_example_that_draws_and_exports(app, desk, tmp_path):
         assert app.window.width() == 1280
         exports = app.window.exports()
         assert len(exports) > 1, title
-        for export in exports:
+        for export in (each for each in exports if (type(each), each.title) not in exported):
+            exported.add((type(export), export.title))
             path = tmp_path / ("a.svg" if isinstance(export, FigureExport) else "a.csv")
             app.window.exporter.save(export, path)
             app.window.exporter.wait(20)
@@ -53,7 +56,10 @@ def test_every_view_has_an_example_that_draws_and_exports(app, desk, tmp_path):
             path.unlink()
 
 
-def test_it_opens_on_the_quotation_cell_and_gives_the_text_back(app, desk):
+def test_it_opens_on_the_quotation_cell_and_gives_the_text_back(app):
+    app.window.show_panel(app.window.inside)
+    app.settle()
+    desk = app.window.inside.desk
     marks, text = app.editor.marks, app.workspace.text
     assert desk.units.name.text() == "Quotation"
     assert marks.values[text.index("told me")] < -0.9 < 0.9 < marks.values[text.index("remarked")]
@@ -72,7 +78,7 @@ def test_the_users_own_text_is_kept_and_a_model_is_offered(app):
     assert (
         desk.obstacle.isVisible() and "Austen trigram has no hidden units" in desk.obstacle.text()
     )
-    desk.tabs.setCurrentIndex(1)
+    desk.tabs.upper.setCurrentIndex(1)
     app.choose(desk.models_button, "Austen transformer")
     assert app.workspace.text == "The old horse was very tired."
     assert desk.view.lines.words[desk.view.lines.focus[0]] == "tired."

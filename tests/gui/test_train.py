@@ -125,7 +125,7 @@ def test_a_run_from_start_to_finish(app, desk, write, qtbot, tmp_path):
     until(app, lambda: len(view.history.pairs) == 2)
     app.window.show_panel(app.window.train)
     app.click(view.buttons["pause"])
-    assert shelf.find("text ngram").manifest  # the queue went on
+    assert shelf.find("text 3-gram").manifest  # the queue went on
     assert "Paused" in view.status.text()
     view.views.setCurrentIndex(PAIRS)
     assert len(view.pairs.plot.chart.curves) == 2

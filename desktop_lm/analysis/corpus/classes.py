@@ -7,7 +7,7 @@ import numpy as np
 
 from desktop_lm.analysis.corpus import brown
 from desktop_lm.analysis.corpus.contexts import bigrams
-from desktop_lm.analysis.corpus.frequencies import labels
+from desktop_lm.analysis.corpus.frequencies import labels, noun
 from desktop_lm.analysis.findings import Finding
 from desktop_lm.arrays import Ints
 from desktop_lm.errors import UserError
@@ -42,13 +42,15 @@ class Classes:
         ids = self.under(path)
         own = self.class_of[np.isin(self.words, ids)].tolist()
         return Finding(
-            f"The commonest {len(self.words):,} words, in {len(self.paths)} classes. Words of a "
-            "class have the same classes on either side. A path gives the turns from the root.",
+            f"The commonest {len(self.words):,} {noun(self.index)}s, in {len(self.paths)} "
+            "classes. Those of a class have the same classes on either side. "
+            "A path gives the turns from the root.",
             {
                 "word": labels(self.index, ids),
                 "count": self.index.counts[ids],
                 "path": [self.paths[each] for each in own],
             },
+            titles={"word": noun(self.index).capitalize()},
         )
 
     def groups(self, most: int) -> dict[str, list[str]]:

@@ -5,10 +5,11 @@ from typing import Literal
 import numpy as np
 
 from desktop_lm.analysis.corpus.frequencies import labels
+from desktop_lm.analysis.corpus.patterns import Pattern, places_of
+from desktop_lm.analysis.corpus.patterns import phrase_of as phrase_of
 from desktop_lm.analysis.findings import Finding
 from desktop_lm.analysis.scoring import score_apart
 from desktop_lm.arrays import Floats, Ints, sum_ranges
-from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 from desktop_lm.library.indexes import Index
 from desktop_lm.runtime.model import LanguageModel
@@ -22,24 +23,15 @@ _WIDTH, _PASSAGE = 110, 500  # bytes on either side
 _LOOK_BACK = 40  # tokens
 
 
-def phrase_of(index: Index, text: str) -> Ints:
-    if "*" in text and not index.cutting.punctuation:
-        raise UserError("There are no wildcards: give each word in full.")
-    if not len(phrase := index.phrase(text)):
-        hint = " Punctuation is not being counted." * bool(text.strip())
-        raise UserError(f"Give a word or a phrase to look for.{hint}")
-    return phrase
-
-
 def concordance(
     index: Index,
-    phrase: Ints,
+    phrase: Pattern,
     order: Order = "place",
     model: LanguageModel | None = None,
     job: Job | None = None,
 ) -> Finding:
     """Lines are written only as they are looked at."""
-    places, length, extra = index.find(phrase), len(phrase), Columns()
+    places, length, extra = places_of(index, phrase), len(phrase), Columns()
     about = f"{counted(len(places), 'use')}, or {1e6 * len(places) / index.size:,.1f} per million."
     if order == "surprisal" and model and len(places):
         most = min(max(model.stride // 2, 500), 10_000)
@@ -75,14 +67,37 @@ def concordance(
     return Finding(about, columns | extra, opens=passage)
 
 
-def continuations(index: Index, phrase: Ints) -> Finding:
-    following = index.ids.take(index.find(phrase) + len(phrase), mode="clip")
+def continuations(index: Index, phrase: Pattern) -> Finding:
+    following = index.ids.take(places_of(index, phrase) + len(phrase), mode="clip")
     counts = np.bincount(following)
     seen = np.flatnonzero(counts)
     seen = seen[np.argsort(-counts[seen], stable=True)]
     return Finding(
         f"{counted(len(seen), 'different token')} came next.",
         {"next": labels(index, seen), "count": counts[seen], "share": counts[seen] / counts.sum()},
+    )
+
+
+def matches(index: Index, phrase: Pattern) -> Finding:
+    """The different phrases that fit a pattern, the commonest first."""
+    places = places_of(index, phrase)
+    kinds = np.zeros(len(places), np.int64)  # the same number for the same tokens so far
+    for offset in range(len(phrase)):
+        kinds = np.unique(kinds << 32 | index.ids[places + offset], return_inverse=True)[1]
+    _, firsts, counts = np.unique(kinds, return_index=True, return_counts=True)
+    order, gap = np.argsort(-counts, stable=True), " " * (index.cutting.split != "chars")
+
+    def spelt(row: int) -> str:
+        ids = index.ids[places[firsts[order[row]]] :][: len(phrase)]
+        return gap.join(map(index.label, ids.tolist()))
+
+    return Finding(
+        f"It has {counted(len(order), 'different form')}.",
+        {
+            "match": Lazy(len(order), spelt),
+            "count": counts[order],
+            "share": counts[order] / max(len(places), 1),
+        },
     )
 
 

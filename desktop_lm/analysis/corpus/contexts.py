@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from desktop_lm.analysis.corpus.frequencies import MOST_DRAWN, labels
+from desktop_lm.analysis.corpus.frequencies import MOST_DRAWN, labels, noun
 from desktop_lm.analysis.findings import Chart, Finding, Series
 from desktop_lm.jobs import Job
 from desktop_lm.library.indexes import Index
@@ -30,8 +30,9 @@ def contexts(index: Index, job: Job) -> Finding:
         Series("", x[named], y[named], is_cloud=True, labels=list(labels(index, ids[named]))),
     ]
     return Finding(
-        "A word low in the plot is common only after a few others, so it is a poor guess in a new "
-        "context. Kneser-Ney therefore backs off to this number, and not to the count.",
+        f"A {noun(index)} low in the plot is common only after a few others, so it is a poor "
+        "guess in a new context. Kneser-Ney therefore backs off to this number, and not to the "
+        "count.",
         {
             "word": labels(index, rows),
             "count": index.counts[rows],
@@ -39,5 +40,12 @@ def contexts(index: Index, job: Job) -> Finding:
             "usually_after": labels(index, best[rows] & 0xFFFFFFFF),
             "share": (best[rows] >> 32) / index.counts[rows],
         },
-        Chart("lines", {"": series}, "different words before it", across="count", logarithmic="xy"),
+        Chart(
+            "lines",
+            {"": series},
+            f"different {noun(index)}s before it",
+            across="count",
+            logarithmic="xy",
+        ),
+        titles={"word": noun(index).capitalize()},
     )

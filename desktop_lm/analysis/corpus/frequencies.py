@@ -23,6 +23,10 @@ def sizes(index: Index) -> dict[str, int]:
     }
 
 
+def noun(index: Index) -> str:
+    return "character" if index.cutting.split == "chars" else "word"
+
+
 def labels(index: Index, ids: Ints) -> Lazy[str]:
     return Lazy(len(ids), lambda row: index.label(int(ids[row])))
 
@@ -63,6 +67,7 @@ def frequencies(index: Index) -> Finding:
             limits=(0, 100),
             logarithmic="x",
         ),
+        titles={"word": noun(index).capitalize()},
     )
 
 
@@ -105,7 +110,7 @@ def keyness(first: Index, second: Index) -> Finding:
             across=f"per million in {names[0]}",
             logarithmic="xy",
         ),
-        titles={"first": "Count here", "second": "There"},
+        titles={"word": noun(first).capitalize(), "first": "Count here", "second": "There"},
     )
 
 

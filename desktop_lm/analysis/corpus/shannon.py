@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import dataclass, field
+from itertools import islice
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from desktop_lm.analysis.expectations import likeliest
 from desktop_lm.analysis.generation import Choices, Draft
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
+from desktop_lm.library.corpora import Corpus
 from desktop_lm.runtime.model import LanguageModel
 from desktop_lm.text.segments import bare, word_spans
 from desktop_lm.text.tables import Columns
@@ -92,6 +94,12 @@ class Game:
 def passage(paragraphs: list[str], seed: int) -> str:
     long = [each for each in paragraphs if len(each) > 120] or paragraphs
     return random.Random(seed).choice(long).strip()
+
+
+def passage_of(corpus: Corpus) -> str:
+    """A short paragraph from near its beginning."""
+    paragraphs = [each.joined.strip() for each in islice(corpus.paragraphs(0), 200)]
+    return passage([each for each in paragraphs if len(each) < 400] or paragraphs, 0)[:400]
 
 
 def play(game: Game, models: list[LanguageModel], job: Job) -> dict[str, list[list[str]]]:

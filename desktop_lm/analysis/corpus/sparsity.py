@@ -107,7 +107,7 @@ def smoothing(index: Index, job: Job) -> Finding:
         names = [str(n + 1) for n in range(len(orders))]
         rows = np.argsort(perplexity.ravel(), stable=True)
         return Finding(
-            "Perplexity of a held-out tenth, sentence ends included; all the corpus's words are in "
+            "Perplexity of a held-out tenth, sentence ends included; every token is in "
             "the vocabulary. Every method backs off from a context that it never saw. Stupid "
             f"backoff gives no probabilities, and so has none.{remark}",
             {

@@ -1,6 +1,7 @@
 """Surprisal by region and condition, and contrasts between conditions, with by-item intervals."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import combinations, product
 
 import numpy as np
@@ -37,7 +38,12 @@ def by_region(results: Results) -> Finding:
             )
         )
         facets = {
-            name: series_by(_rows_of(parts[-1], name), "condition", names, "region", "surprisal")
+            name: [
+                replace(each, name=each.name.replace("_", " "))
+                for each in series_by(
+                    _rows_of(parts[-1], name), "condition", names, "region", "surprisal"
+                )
+            ]
             for name in results.names
         }
         chart = chart or Chart(
@@ -45,7 +51,7 @@ def by_region(results: Results) -> Finding:
             facets,
             f"surprisal ({results.options.unit})",
             names,
-            across=f"region of {stimuli.name}" if len(results.suites) > 1 else "region",
+            across=f"region of {stimuli.name}" if len(results.suites) > 1 else "",
             marked=stimuli.critical,
         )
     about = (

@@ -130,4 +130,4 @@ def round_ticks(low: float, high: float) -> list[tuple[float, str]]:
     step = next(magnitude * m for m in (1, 2, 5, 10) if (high - low) / (magnitude * m) <= 5)
     first, last = math.floor(low / step), math.ceil(high / step)
     ticks = np.linspace(first * step, last * step, last - first + 1).round(9)
-    return [(tick, f"{tick + 0.0:g}") for tick in ticks.tolist()]
+    return [(tick, f"{tick + 0.0:g}".replace("-", "−")) for tick in ticks.tolist()]

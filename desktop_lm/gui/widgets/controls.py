@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QMargins, QSignalBlocker, Qt, QTimer
@@ -135,6 +136,21 @@ def add_action(
     action.setToolTip(tooltip(tip))
     action.triggered.connect(lambda: act())
     return action
+
+
+def add_choices(
+    menu: QMenu,
+    choices: Mapping[Any, tuple[str, str]],
+    chosen: object,
+    act: Callable[[Any], object],
+) -> dict[Any, QAction]:
+    """Of which just one is chosen. As for a combo box, each value has a title and a tooltip."""
+    actions = {
+        value: add_action(menu, title, partial(act, value), checked=value == chosen, tip=tip)
+        for value, (title, tip) in choices.items()
+    }
+    exclusive(list(actions.values()))
+    return actions
 
 
 def exclusive(actions: list[QAction]) -> None:

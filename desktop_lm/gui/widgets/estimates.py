@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QFont, QPainter, QPen
 from desktop_lm.analysis.findings import Chart, Series
 from desktop_lm.arrays import Floats
 from desktop_lm.gui import theme
+from desktop_lm.gui.figures import Figure
 from desktop_lm.gui.widgets.canvas import KEY_SYMBOLS, round_ticks
 from desktop_lm.gui.widgets.curves import short_number
 from desktop_lm.gui.widgets.picture import CENTRE, LEFT, RIGHT, Picture, write
@@ -32,6 +33,17 @@ class Estimates(Picture):
             height = 5 * _LINE + 6 + len(chart.categories) * max(_LINE, 7 * len(_names(chart)) + 6)
         self.setMinimumHeight(height)
         self.update()
+
+    def figure(self) -> Figure:
+        """Of a shape fit for a page, however the window has squeezed the chart."""
+        assert self.chart is not None
+        copy, is_list = Estimates(), self.chart.style == "intervals"
+        copy.show_chart(self.chart)
+        copy.resize(
+            min(400 + 240 * len(self.chart.facets), 1100),
+            5 * _LINE + 30 * len(self.chart.categories) if is_list else 400,
+        )
+        return Picture.figure(copy)
 
     def draw(self, painter: QPainter, colours: theme.Theme) -> None:
         assert self.chart is not None

@@ -1,10 +1,10 @@
 """A list of named values."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
+from PySide6.QtWidgets import QFormLayout, QGridLayout, QLabel, QScrollArea, QWidget
 
 from desktop_lm.gui.widgets.controls import ElidedLabel, label, tooltip
 
@@ -13,6 +13,25 @@ class Fact(NamedTuple):
     name: str
     value: str
     meaning: str = ""
+
+
+class Description(QScrollArea):
+    """Facts too long for one line each, such as all that a model's manifest says."""
+
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QScrollArea.Shape.NoFrame)
+        self._facts: Mapping[str, str] = {}
+
+    def show_facts(self, facts: Mapping[str, str]) -> None:
+        if facts != self._facts:
+            self._facts, page = facts, QWidget()
+            form = QFormLayout(page, horizontalSpacing=18, verticalSpacing=8)
+            form.setContentsMargins(0, 8, 0, 0)
+            for heading, fact in facts.items():
+                form.addRow(label(heading, "muted"), value := label(fact, wrap=True))
+                value.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+            self.setWidget(page)
 
 
 class Facts(QWidget):

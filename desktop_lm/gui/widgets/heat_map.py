@@ -191,7 +191,11 @@ class HeatMap(Picture):
         has_room = self._across.size > (20 if grid.texts else 34) and self._down.size > 12
         for row, column in np.argwhere(~np.isnan(shown)).tolist() if has_room else ():
             row, column = rows[row], columns[column]
-            text = grid.texts[row][column] if grid.texts else f"{grid.values[row, column]:.2f}"
+            text = (
+                grid.texts[row][column]
+                if grid.texts
+                else f"{grid.values[row, column]:.2f}".replace("-", "−")
+            )
             write(painter, self._cell(row, column).adjusted(1, -2, -1, 2), CENTRE, text)
         low, high = (f"{each:.2g}".replace("-", "−") for each in grid.limits)
         key = QRectF(0, area.bottom() + 6, max(area.right(), min(300, self.width())), 20)

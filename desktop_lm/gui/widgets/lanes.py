@@ -9,8 +9,14 @@ from desktop_lm.gui.widgets.heat_map import Grid, HeatMap
 from desktop_lm.gui.widgets.picture import LEFT
 
 
+def scale_for(largest: float) -> float:
+    """A whole number, unless the values are so small that nothing would show."""
+    small = (each for each in (0.05, 0.1, 0.2, 0.3) if largest <= each)
+    return next(small, float(np.ceil(largest - 1e-6)))
+
+
 class Lanes(HeatMap):
-    """A grid's rows as lines. Each scale takes in 0 and 1, or -1 and 1, or else the whole trace."""
+    """A grid's rows as lines. Each scale takes in 0 and the whole trace."""
 
     _below = 2
     _beside = 34
@@ -22,7 +28,8 @@ class Lanes(HeatMap):
         for row in self._down.places:
             values, cell = grid.values[row], self._cell(row, 0)
             lane = QRectF(self._area.left(), cell.top() + 4, self._area.width(), cell.height() - 8)
-            high = max(float(np.ceil(np.abs(values).max() - 1e-6)), 1)
+            is_gate = grid.rows[row].endswith("gate")
+            high = 1 if is_gate else scale_for(float(np.abs(values).max()))
             low = 0 if values.min() >= 0 else -high
             y = (
                 lane.bottom()
@@ -32,7 +39,7 @@ class Lanes(HeatMap):
             painter.fillRect(lane, QColor(colours.side))
             painter.setPen(QColor(colours.outline))
             painter.drawLine(QLineF(lane.left(), zero, lane.right(), zero))
-            colour = QColor(colours.series[2 if grid.rows[row].endswith("gate") else 0])
+            colour = QColor(colours.series[2 if is_gate else 0])
             line = [QPointF(*point) for point in zip(x.tolist(), y.tolist(), strict=True)]
             painter.setPen(QPen(colour, 1.5 if len(line) < 200 else 1))
             painter.drawPolyline(line)

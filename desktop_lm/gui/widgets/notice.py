@@ -2,7 +2,7 @@
 
 import time
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
 from desktop_lm.gui.runner import Runner
@@ -36,11 +36,31 @@ class Notice(QFrame):
     def clear(self) -> None:
         self._say("", "")
 
+    def forget_problem(self) -> None:
+        """A note stays."""
+        if self.property("role") == "problem":
+            self.clear()
+
     def _say(self, text: str, role: str) -> None:
         self._label.setText(text)
         self.setProperty("role", role)
         self.style().polish(self)
         self.setVisible(bool(text))
+
+
+class Obstacle(QWidget):
+    """Stands in place of a view that has nothing to show, and says why and what to do."""
+
+    def __init__(self, text: str = "") -> None:
+        super().__init__()
+        self._label, self._buttons = label(text, wrap=True), row(None, None)
+        self._label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setLayout(column(None, self._label, 4, self._buttons, None))
+        self.text, self.setText = self._label.text, self._label.setText
+
+    def offer(self, *buttons: QWidget) -> None:
+        for each in buttons:
+            self._buttons.insertWidget(self._buttons.count() - 1, each)
 
 
 class ProgressBar(QWidget):
@@ -56,12 +76,16 @@ class ProgressBar(QWidget):
         else:
             self._message.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             self._bar.setFixedWidth(110)
-            self.setLayout(row(self._message, self._bar, self.cancel_button, spacing=8))
-            self.setFixedWidth(400)
+            self.setLayout(layout := row(self._message, self._bar, self.cancel_button, spacing=8))
+            layout.setStretch(0, 1)
+            self.setMaximumWidth(400)
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._refresh)
         self.watch(*runners)
         self.hide()
+
+    def sizeHint(self) -> QSize:
+        return QSize(400, super().sizeHint().height())
 
     def watch(self, *runners: Runner) -> None:
         for runner in (each for each in runners if each not in self._runners):

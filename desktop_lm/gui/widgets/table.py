@@ -34,6 +34,7 @@ class _Rows(QAbstractTableModel):
         self.cells: list[Any] = []
         self.titles: list[str] = []
         self.sides: list[Qt.AlignmentFlag] = []
+        self.are_large: list[bool] = []
         self.order: Ints = np.empty(0, int)
 
     def rowCount(self, _parent: Index = ROOT) -> int:
@@ -49,7 +50,7 @@ class _Rows(QAbstractTableModel):
             return None
         cell = self.cells[index.column()][self.order[index.row()]]
         if role == Qt.ItemDataRole.DisplayRole:
-            return written(cell)[:300]
+            return _shown(cell, self.are_large[index.column()])
         return tooltip(cell[:2_000]) if isinstance(cell, str) and len(cell) > 12 else None
 
     def headerData(
@@ -148,6 +149,9 @@ class Table(QTableView):
             _LEFT if _is_text(each) and name != self._before else _RIGHT
             for name, each in columns.items()
         ]
+        rows.are_large = [
+            any(_is_beyond(100, cell) for cell in each[:_SAMPLE]) for each in rows.cells
+        ]
         rows.order = np.arange(max(map(len, rows.cells), default=0))
         rows.endResetModel()
         if self._before in columns:  # what comes before an Arabic word stands on its right
@@ -161,10 +165,10 @@ class Table(QTableView):
             header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
             self._size_columns()
 
-    def fit_rows(self, most: int) -> None:
+    def fit_rows(self, most: int, *, least: int = 0) -> None:
         """Be just as tall as its rows, up to so many."""
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self.setFixedHeight(24 * min(self._rows.rowCount(), most) + 40)
+        self.setFixedHeight(24 * min(max(self._rows.rowCount(), least), most) + 40)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
@@ -225,7 +229,19 @@ def written(value: Any) -> str:
     return "" if value is None else f"{value:,}"
 
 
+def _shown(cell: Any, is_among_large: bool) -> str:
+    """Beside numbers in the hundreds, one decimal place is enough."""
+    if isinstance(cell, str):
+        return cell[:300]
+    is_rough = is_among_large and _is_beyond(1, cell)
+    return (f"{cell:,.1f}" if is_rough else written(cell)).replace("-", "−")
+
+
+def _is_beyond(least: float, cell: Any) -> bool:
+    return isinstance(cell, float | np.floating) and least <= abs(float(cell)) < math.inf
+
+
 def _is_text(cells: Any) -> bool:
     return not isinstance(cells, np.ndarray) and isinstance(
-        next((each for each in cells if each is not None), None), str
+        next((each for each in cells if each is not None), None if len(cells) else ""), str
     )

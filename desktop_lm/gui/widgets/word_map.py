@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from desktop_lm.analysis.vectors.maps import WordMap
 from desktop_lm.arrays import Floats
 from desktop_lm.gui import theme
+from desktop_lm.gui.figures import Figure
 from desktop_lm.gui.widgets.map_drawing import Colouring, Drawing, Scene
 
 _REACH = 9  # pixels
@@ -81,6 +82,10 @@ class MapWidget(QWidget):
     def pan(self, across: float, down: float) -> None:
         self._centre -= np.array([across, down]) / self._scale
         self.update()
+
+    def figure(self) -> Figure:
+        scene = self.scene()
+        return Figure(self.size(), lambda painter: Drawing().draw(painter, scene, theme.LIGHT, 3))
 
     def scene(self) -> Scene:
         shift = np.array([self.width(), self.height()]) / 2 - self._centre * self._scale

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
 from desktop_lm.analysis.corpus.brown import MOST_CLASSES
 from desktop_lm.analysis.corpus.classes import USUAL, Classes, find_classes
+from desktop_lm.analysis.corpus.frequencies import noun
 from desktop_lm.gui import theme
 from desktop_lm.gui.exports import Export, TableExport
 from desktop_lm.gui.panels.corpus.reference import Reference
@@ -75,7 +76,11 @@ class ClassesView(View):
             names = "  ".join(map(classes.index.label, words[:_NAMED].tolist()))
             item = QTreeWidgetItem(
                 parent,
-                [names if own in classes.paths else f"{own}  ·  {counted(len(words), 'word')}"],
+                [
+                    names
+                    if own in classes.paths
+                    else f"{own}  ·  {counted(len(words), noun(classes.index))}"
+                ],
             )
             item.setData(0, _PATH, own)
             if own not in classes.paths:
@@ -85,7 +90,9 @@ class ClassesView(View):
     def _list(self) -> None:
         item = self.tree.currentItem()
         found = self.classes.finding(item.data(0, _PATH) if item else "") if self.classes else None
-        self.words.show_columns({k: found.columns[k] for k in ("word", "count") if found})
+        self.words.show_columns(
+            {k: found.columns[k] for k in ("word", "count") if found}, found.titles if found else {}
+        )
         self.about.setText(found.about if found else "")
 
     def _map(self) -> None:

@@ -2,7 +2,8 @@
 
 from PySide6.QtWidgets import QLineEdit
 
-from desktop_lm.analysis.corpus.concordance import concordance, continuations, phrase_of
+from desktop_lm.analysis.corpus.concordance import concordance, continuations, matches
+from desktop_lm.analysis.corpus.patterns import literal, phrase_of
 from desktop_lm.analysis.findings import Finding
 from desktop_lm.gui.exports import Export, TableExport
 from desktop_lm.gui.panels.corpus.reference import Reference
@@ -14,6 +15,7 @@ from desktop_lm.gui.widgets.table import Table
 from desktop_lm.jobs import Job
 from desktop_lm.library.indexes import Index
 
+_WILDCARDS = "*ness: words that end so\nas * as: any word between\n\\*: a real asterisk"
 _ORDERS = {
     "place": ("Place", "As they come in the corpus."),
     "left": ("Left", "By the word before, and then the one before that."),
@@ -27,13 +29,16 @@ class ConcordanceView(View):
 
     def __init__(self, reference: Reference) -> None:
         super().__init__(reference)
-        self.query = QLineEdit(placeholderText="A word or a phrase", clearButtonEnabled=True)
+        self.query = QLineEdit(
+            placeholderText="A word or a phrase; * stands for any letters", clearButtonEnabled=True
+        )
         self.query.setAccessibleName("A word or a phrase")
+        self.query.setToolTip(tooltip(_WILDCARDS))
         self.order = combo_box("Sort by", _ORDERS)
         self.lines = FindingPane(table=Table("The concordance", before="left"))
         self.next = Table("Continuations", width=64)
         self.lines.table.setToolTip(tooltip("Double-click a line to open it in Read."))
-        self.next.setToolTip(tooltip("Double-click a word to add it to the phrase."))
+        self.next.setToolTip(tooltip("Double-click one to narrow the search to it."))
         top = row(self.query, 6, label("Sort by"), self.order)
         self.setLayout(column(top, self.lines, spacing=8))
         for change in (
@@ -49,21 +54,20 @@ class ConcordanceView(View):
     def refresh(self) -> None:
         index, workspace = self.reference.index, self.reference.workspace
         if index and not self.query.text() and not self.query.isModified():
-            self.query.setText(index.words[index.ranked[min(120, len(index.ranked) // 2)]])
+            self.query.setText(literal(index.words[index.ranked[min(120, len(index.ranked) // 2)]]))
         text, order, open_models = self.query.text(), self.order.currentData(), workspace.opener()
 
         def work(index: Index, job: Job) -> tuple[Finding, Finding]:
             phrase = phrase_of(index, text)
             model = open_models(job)[0] if order == "surprisal" else None
-            return concordance(index, phrase, order, model, job), continuations(index, phrase)
+            beside = matches if isinstance(phrase, list) else continuations
+            return concordance(index, phrase, order, model, job), beside(index, phrase)
 
         scorer = workspace.in_use[0] if order == "surprisal" else None
         found = self.ask(work, text, order, scorer) if text else None
         lines, following = found or (None, None)
         self.lines.show_finding(lines, ["document"])
-        self.next.show_columns(
-            {k: following.columns[k] for k in ("next", "count", "share") if following}
-        )
+        self.next.show_columns(following.columns if following else {})
 
     def kept(self) -> Keys:
         return {"query": self.query, "sort": self.order}
@@ -77,7 +81,11 @@ class ConcordanceView(View):
         )
         return [
             *self.lines.exports(self.title, notes),
-            TableExport("Continuations", lambda: [following.columns], notes),
+            TableExport(
+                "Matches" if "match" in following.columns else "Continuations",
+                lambda: [following.columns],
+                notes,
+            ),
         ]
 
     def _place(self, number: int) -> None:
@@ -90,8 +98,17 @@ class ConcordanceView(View):
         if (finding := self.lines.finding) and finding.opens:
             self.reference.opened.emit(*finding.opens(number))
 
+    def seek(self, phrase: str) -> None:
+        self.query.setText(_pattern(phrase))
+
     def _extend(self, number: int) -> None:
-        word, index = self.next.columns["next"][number], self.reference.index
-        if index and not (word[0] == "(" and len(word) > 1):  # as is the end of a sentence
+        (name, words), index = next(iter(self.next.columns.items())), self.reference.index
+        if name == "match":
+            self.seek(words[number])
+        elif index and not words[number].startswith("(end of"):
             gap = " " * (index.cutting.split != "chars")
-            self.query.setText(self.query.text() + gap + word.replace("␣", " "))
+            self.query.setText(self.query.text() + gap + _pattern(words[number]))
+
+
+def _pattern(label: str) -> str:
+    return literal(label.replace("␣", " "))

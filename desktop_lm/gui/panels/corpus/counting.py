@@ -14,7 +14,7 @@ from desktop_lm.training.train import train
 
 
 class FrequencyView(FindingView):
-    title, tip = "Words", "The frequency list, Zipf's law, and coverage. Double-click for uses."
+    title, tip = "Frequency", "The frequency list, Zipf's law, and coverage. Double-click for uses."
 
     def finding(self) -> Finding | None:
         return self.ask(lambda index, _: frequencies.frequencies(index))

@@ -1,6 +1,5 @@
 """The Corpus panel's parts, put together."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from desktop_lm.gui.exports import Export
@@ -11,9 +10,10 @@ from desktop_lm.gui.panels.corpus.game import GameView
 from desktop_lm.gui.panels.corpus.grammar import GrammarView
 from desktop_lm.gui.panels.corpus.reference import Reference
 from desktop_lm.gui.panels.corpus.view import View
-from desktop_lm.gui.widgets.controls import column, label, row, tab_bar, tooltip
-from desktop_lm.gui.widgets.kept import Keys
-from desktop_lm.gui.widgets.notice import Notice
+from desktop_lm.gui.widgets.controls import column, row
+from desktop_lm.gui.widgets.kept import Keys, among
+from desktop_lm.gui.widgets.notice import Notice, Obstacle
+from desktop_lm.gui.widgets.views import PAGE_MARGINS, NestedTabs
 from desktop_lm.gui.workspace import Workspace
 
 _EMPTY = (
@@ -28,58 +28,58 @@ class Desk(QWidget):
         self.reference = own = Reference(workspace)
         self.concordance, self.classes = ConcordanceView(own), ClassesView(own)
         self.grammar, self.game = GrammarView(own), GameView(own)
-        self.views: list[View] = [
-            counting.FrequencyView(own),
-            self.concordance,
-            counting.KeynessView(own),
-            counting.SparsityView(own),
-            counting.DiscountView(own),
-            counting.ContextView(own),
-            counting.SmoothingView(own),
-            self.classes,
-            self.grammar,
-            self.game,
-        ]
-        self.tabs, self._stack = (
-            tab_bar([view.title for view in self.views], "views"),
-            QStackedWidget(),
+        smoothing = (
+            counting.SparsityView,
+            counting.DiscountView,
+            counting.ContextView,
+            counting.SmoothingView,
         )
-        self.notice, self._empty = Notice(), label(_EMPTY, "muted", wrap=True)
-        self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        groups: dict[str, list[View]] = {
+            "Counts": [counting.FrequencyView(own), self.concordance, counting.KeynessView(own)],
+            "N-grams": [kind(own) for kind in smoothing],
+            **{view.title: [view] for view in (self.classes, self.grammar, self.game)},
+        }
+        self.views = [view for views in groups.values() for view in views]
+        tips = {name: {view.title: view.tip for view in views} for name, views in groups.items()}
+        self.tabs, self._stack = NestedTabs(tips, self), QStackedWidget()
+        self.notice, self._empty = Notice(), Obstacle(_EMPTY)
         self._stack.addWidget(self._empty)
-        for number, view in enumerate(self.views):
+        for view in self.views:
             self._stack.addWidget(view)
-            self.tabs.setTabToolTip(number, tooltip(view.tip))
-            view.inquiry.asked.connect(self._forget_problem)
-        centre = column(self.notice, self._stack, spacing=8, margins=(24, 2, 20, 10))
-        centre.setStretch(1, 1)
-        top = row(self.tabs, None, margins=(24, 14, 20, 8))
-        self.setLayout(column(top, row(centre, own, spacing=0), spacing=0))
+            view.inquiry.asked.connect(self.notice.forget_problem)
+        tabs = column(row(self.tabs.upper, None), row(*self.tabs.lower, None))
+        centre = column(tabs, self.notice, self._stack, spacing=8, margins=PAGE_MARGINS)
+        centre.setStretch(2, 1)
+        self.setLayout(row(centre, own, spacing=0))
         own.add_below(self.concordance.next)
-        for change in (self.tabs.currentChanged, own.changed):
+        for change in (self.tabs.changed, own.changed):
             change.connect(self._turn)
-        self.tabs.currentChanged.connect(self.notice.clear)
+        self.tabs.changed.connect(self.notice.clear)
         own.noted.connect(self.notice.note)
         own.failed.connect(self.notice.problem)
         own.sought.connect(self.seek)
-        self._turn()
+        self.show_view(self.views[0])
 
     @property
     def view(self) -> View:
-        return self.views[self.tabs.currentIndex()]
+        return next(view for view in self.views if view.title == self.tabs.title)
 
     def show_view(self, view: View) -> None:
-        self.tabs.setCurrentIndex(self.views.index(view))
+        self.tabs.choose(view.title)
+        self.tabs.changed.emit()
 
     def kept(self) -> Keys:
         own = {key: each for view in self.views for key, each in view.kept().items()}
-        return {**self.reference.kept(), **own, "view": self.tabs}
+        view = among(
+            {each.title: each for each in self.views}, lambda: self.tabs.title, self.show_view
+        )
+        return {**self.reference.kept(), **own, "view": view}
 
     def exports(self) -> list[Export]:
         return self.view.exports()
 
     def seek(self, phrase: str) -> None:
-        self.concordance.query.setText(phrase.replace("␣", " "))
+        self.concordance.seek(phrase)
         self.show_view(self.concordance)
 
     def _turn(self) -> None:
@@ -88,7 +88,3 @@ class Desk(QWidget):
         self.reference.setVisible(self.view.needs_corpus)
         self.concordance.next.setVisible(self.view is self.concordance and not is_empty)
         self.reference.facts.setVisible(self.view is not self.concordance)
-
-    def _forget_problem(self) -> None:
-        if self.notice.property("role") == "problem":
-            self.notice.clear()

@@ -25,7 +25,7 @@ class CorpusPanel(Deferred["Desk"], WholePanel):
         desk = Desk(self.workspace)
         desk.reference.opened.connect(self.open_in_read)
         desk.reference.changed.connect(self.restated)
-        desk.tabs.currentChanged.connect(self.restated)
+        desk.tabs.changed.connect(self.restated)
         desk.classes.mapped.connect(self.wants_map)
         self.box.addWidget(desk)
         return desk

@@ -11,9 +11,10 @@ from desktop_lm.gui.indexing import index_of
 from desktop_lm.gui.panels.train.texts import Texts
 from desktop_lm.gui.panels.train.tokens import SPLITS
 from desktop_lm.gui.runner import Chores, Inquiry
-from desktop_lm.gui.widgets.controls import column, combo_box, label, row
+from desktop_lm.gui.widgets.controls import combo_box, label, row
 from desktop_lm.gui.widgets.facts import Fact, Facts
 from desktop_lm.gui.widgets.kept import Keys
+from desktop_lm.gui.widgets.views import SidePane
 from desktop_lm.gui.workspace import Workspace
 from desktop_lm.jobs import Job
 from desktop_lm.library.catalogue import corpora_of
@@ -22,7 +23,7 @@ from desktop_lm.library.indexes import Cutting, Index
 from desktop_lm.library.shelf import Entry
 
 
-class Reference(QWidget):
+class Reference(SidePane):
     changed = Signal()
     opened = Signal(str, int)
     """With a text for Read, and the offset to look at."""
@@ -38,14 +39,11 @@ class Reference(QWidget):
         self.lowercase, self.punctuation = QCheckBox("Ignore case"), QCheckBox("Count punctuation")
         self.lowercase.setChecked(True)
         self._corpus: Corpus | None = None
-        self._box = column(
+        self.fill(
             *(label("Corpus", "heading"), self.texts, 6, label("Tokens", "heading"), self.split),
             *(row(self.lowercase, self.punctuation, None, spacing=14), 6, self.facts),
-            margins=(0, 6, 18, 10),
         )
-        self._box.addStretch(1)
-        self.setLayout(self._box)
-        self.setFixedWidth(290)
+        self.box.addStretch(1)
         for change in (
             *(self.texts.list.changed, self.split.activated),
             *(self.lowercase.toggled, self.punctuation.toggled),
@@ -76,7 +74,7 @@ class Reference(QWidget):
         }
 
     def add_below(self, widget: QWidget) -> None:
-        self._box.insertWidget(self._box.count() - 1, widget, 1000)
+        self.box.insertWidget(self.box.count() - 1, widget, 1000)
 
     def make(self, work: Callable[[Job], Entry | Corpus]) -> None:
         """Something for the library."""

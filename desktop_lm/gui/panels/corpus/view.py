@@ -12,17 +12,14 @@ from desktop_lm.gui.panels.corpus.reference import Reference
 from desktop_lm.gui.runner import Inquiry
 from desktop_lm.gui.widgets.controls import Item, column, row
 from desktop_lm.gui.widgets.finding_pane import FindingPane
-from desktop_lm.gui.widgets.kept import Keys
+from desktop_lm.gui.widgets.views import TabView
 from desktop_lm.jobs import Job
 from desktop_lm.library.indexes import Index
 
 Answer = TypeVar("Answer")
 
 
-class View(QWidget):
-    """It works only while it is on screen."""
-
-    title = tip = ""
+class View(TabView):
     needs_corpus = True
 
     def __init__(self, reference: Reference) -> None:
@@ -32,25 +29,12 @@ class View(QWidget):
         for change in (reference.changed, self.inquiry.answered):
             change.connect(self.update_if_seen)
 
-    def update_if_seen(self) -> None:
-        if self.isVisible():
-            self.refresh()
-
     def ask(self, work: Callable[[Index, Job], Answer], *settings: object) -> Answer | None:
         """The answer for the chosen corpus and these settings, if it has come."""
         if index := self.reference.index:
             return self.inquiry.ask((index, *settings), lambda job: work(index, job))
         self.inquiry.drop()
         return None
-
-    def refresh(self) -> None:
-        raise NotImplementedError
-
-    def exports(self) -> list[Export]:
-        return []
-
-    def kept(self) -> Keys:
-        return {}
 
     def showEvent(self, _event: QShowEvent) -> None:
         if self.inquiry.is_unanswered and not self.inquiry.is_busy:

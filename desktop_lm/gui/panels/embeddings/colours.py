@@ -1,7 +1,5 @@
 """What the map's colours stand for: frequency, clusters, Brown classes, or lists of words."""
 
-from functools import partial
-
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu
 
@@ -12,9 +10,8 @@ from desktop_lm.gui.examples import vector_examples
 from desktop_lm.gui.panels.embeddings.study import Study
 from desktop_lm.gui.runner import Runner
 from desktop_lm.gui.widgets.controls import (
-    add_action,
+    add_choices,
     after_typing,
-    exclusive,
     menu_button,
     text_box,
 )
@@ -81,8 +78,6 @@ class ColourChoice(QObject):
         self.changed.emit()
 
     def _fill(self, menu: QMenu) -> None:
-        for by, tip in _TIPS.items():
-            choose = partial(self.choose, by)
-            action = add_action(menu, by.capitalize(), choose, checked=by == self.by, tip=tip)
-            action.setEnabled(by != CLASSES or bool(self._study.workspace.word_classes))
-        exclusive(menu.actions())
+        choices = {by: (by.capitalize(), tip) for by, tip in _TIPS.items()}
+        actions = add_choices(menu, choices, self.by, self.choose)
+        actions[CLASSES].setEnabled(bool(self._study.workspace.word_classes))

@@ -19,11 +19,14 @@ from desktop_lm.library.spaces import open_space, tables_of
 from desktop_lm.runtime.vectors.space import Space
 from desktop_lm.text.tables import Columns
 
-_NEIGHBOURS = 8
+_NEIGHBOURS = 6
 
 
 class CompareView(View):
-    title, tip = "Compare", "This model against another, such as one of another corpus."
+    title, tip = (
+        "Compare",
+        "This model against another. To compare two corpora, train vectors on each.",
+    )
 
     def __init__(self, study: Study) -> None:
         super().__init__(study)
@@ -33,12 +36,15 @@ class CompareView(View):
         self._second: Space | None = None
         self._pair: object = None
         self.other.setMinimumWidth(240)
-        self.sides.setFixedHeight(24 * _NEIGHBOURS + 36)
+        self.sides.fit_rows(_NEIGHBOURS, least=_NEIGHBOURS)
         top = row(label("Compare with"), self.other, 8, self.remark)
         top.setStretch(3, 1)
         self.setLayout(
-            column(top, self.sides, 4, label("Moved most", "heading"), self.method, self.moved)
+            layout := column(
+                top, self.sides, 4, label("Moved most", "heading"), self.method, self.moved
+            )
         )
+        layout.setStretch(5, 1)
         self.other.activated.connect(self.update_if_seen)
         self.moved.picked.connect(study.ask_about)
         self._asker.failed.connect(self.remark.setText)
@@ -56,6 +62,7 @@ class CompareView(View):
         others = [
             each for each in study.workspace.entries if each != study.entry and tables_of(each)
         ]
+        others.sort(key=lambda each: (each.predicts, each.is_starter))  # the user's vectors first
         refill(
             self.other,
             {

@@ -1,7 +1,6 @@
 """The Embeddings panel's parts, put together."""
 
 from functools import partial
-from typing import get_args
 
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
@@ -19,10 +18,16 @@ from desktop_lm.gui.panels.embeddings.question import Question
 from desktop_lm.gui.panels.embeddings.results import Results
 from desktop_lm.gui.panels.embeddings.study import Study
 from desktop_lm.gui.panels.embeddings.view import View
-from desktop_lm.gui.widgets import controls
-from desktop_lm.gui.widgets.controls import add_action, column, menu_button, row, tab_bar, tooltip
+from desktop_lm.gui.widgets.controls import (
+    add_action,
+    add_choices,
+    column,
+    menu_button,
+    row,
+)
 from desktop_lm.gui.widgets.kept import Kept, Keys, one_of
-from desktop_lm.gui.widgets.notice import Notice, ProgressBar
+from desktop_lm.gui.widgets.notice import Notice, Obstacle, ProgressBar
+from desktop_lm.gui.widgets.views import PAGE_MARGINS, view_tabs
 from desktop_lm.gui.workspace import Workspace
 from desktop_lm.library.spaces import tables_of
 
@@ -51,36 +56,36 @@ class Desk(QWidget):
             self.weat,
             self.tests,
         ]
-        self.tabs, self._stack = (
-            tab_bar([view.title for view in self.views], "views"),
-            QStackedWidget(),
-        )
-        for number, view in enumerate(self.views):
+        self.tabs = view_tabs({view.title: view.tip for view in self.views})
+        self._stack = QStackedWidget()
+        for view in self.views:
             self._stack.addWidget(view)
             view.runner.busy_changed.connect(partial(self._retry, view))
             view.runner.failed.connect(partial(self._blame, view))
-            self.tabs.setTabToolTip(number, tooltip(view.tip))
         self.method_button = menu_button(study.method, self._fill_methods)
         self.table_button = menu_button("", self._fill_tables)
         self.examples_button = menu_button("Examples", self._fill_examples)
-        self.models_button = menu_button("Choose a model that has vectors", self._fill_models)
+        self.models_button = menu_button("Choose another model", self._fill_models)
         progress = ProgressBar(study.opener, *(view.runner for view in self.views))
-        progress.setFixedWidth(300)
+        self.obstacle, self._work = Obstacle(), QWidget()
+        self.obstacle.offer(self.models_button)
         centre = column(
             row(self.question, self.method_button, self.table_button, self.examples_button),
             self.notice,
-            row(self.models_button, None),
             row(self.tabs, None, progress),
             self._stack,
             spacing=8,
-            margins=(24, 14, 24, 8),
+            margins=PAGE_MARGINS,
         )
-        centre.setStretch(4, 1)
-        self.setLayout(row(centre, self.results, spacing=0))
+        centre.setStretch(3, 1)
+        self._work.setLayout(row(centre, self.results, spacing=0))
+        self.setLayout(column(self._work, self.obstacle))
+        self.obstacle.hide()
         self.tabs.currentChanged.connect(self._stack.setCurrentIndex)
         self.tabs.currentChanged.connect(self._forget_problem)
         study.asked.connect(self._forget_problem)
         study.failed.connect(self.notice.problem)
+        study.opener.failed.connect(self.obstacle.setText)
         study.opened.connect(self._describe)
 
     def show_view(self, view: View) -> None:
@@ -125,31 +130,21 @@ class Desk(QWidget):
         self.notice.clear()
         self.table_button.setVisible(len(tables) > 1)
         self.table_button.setText(f"{self.study.table.capitalize()} embeddings")
-        self.models_button.setVisible(not tables)
+        self.obstacle.setText("")
+        self.obstacle.setHidden(bool(tables))
+        self._work.setVisible(bool(tables))
 
     def _use_method(self, method: Method) -> None:
         self.method_button.setText(method)
         self.study.use_method(method)
 
     def _fill_methods(self, menu: QMenu) -> None:
-        for method in get_args(Method):
-            chosen = method == self.study.method
-            add_action(
-                menu,
-                method,
-                partial(self._use_method, method),
-                checked=chosen,
-                tip=_METHODS[method],
-            )
-        controls.exclusive(menu.actions())
+        methods = {name: (name, tip) for name, tip in _METHODS.items()}
+        add_choices(menu, methods, self.study.method, self._use_method)
 
     def _fill_tables(self, menu: QMenu) -> None:
-        for table in tables_of(self.study.entry) if self.study.entry else []:
-            choose, chosen = partial(self.study.use_table, table), table == self.study.table
-            add_action(
-                menu, f"{table.capitalize()} embeddings", choose, checked=chosen, tip=_TABLES[table]
-            )
-        controls.exclusive(menu.actions())
+        tables = {name: (f"{name.capitalize()} embeddings", tip) for name, tip in _TABLES.items()}
+        add_choices(menu, tables, self.study.table, self.study.use_table)
 
     def _fill_examples(self, menu: QMenu) -> None:
         for group, members in vector_examples().menu.items():

@@ -8,17 +8,21 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 from desktop_lm.analysis.vectors.maps import AXES, PCA, TSNE, WordMap
 from desktop_lm.analysis.vectors.queries import Answer
 from desktop_lm.arrays import Ints
-from desktop_lm.gui import theme
 from desktop_lm.gui.exports import Export, FigureExport, TableExport
-from desktop_lm.gui.figures import Figure
 from desktop_lm.gui.panels.embeddings.colours import ColourChoice
 from desktop_lm.gui.panels.embeddings.map_request import MapRequest
 from desktop_lm.gui.panels.embeddings.study import Study
 from desktop_lm.gui.panels.embeddings.view import View
 from desktop_lm.gui.widgets import controls
-from desktop_lm.gui.widgets.controls import add_action, button, column, label, menu_button, row
+from desktop_lm.gui.widgets.controls import (
+    add_choices,
+    button,
+    column,
+    label,
+    menu_button,
+    row,
+)
 from desktop_lm.gui.widgets.kept import Keys, one_of
-from desktop_lm.gui.widgets.map_drawing import Drawing
 from desktop_lm.gui.widgets.word_map import MapWidget
 
 ALL, ASKED, CHOSEN, LISTED = "All words", "The question", "Lassoed words", "The word lists"
@@ -102,7 +106,7 @@ class MapView(View):
             elif self.scope == ASKED or (shown and not shown.indices_of(answer.rows[:1])):
                 self.scope = ALL
         self._axes_row.setVisible(self.layout_name == AXES)
-        self.scope_button.setText(self.scope)
+        self.scope_button.setText(self.scope.replace("words", study.units))
         self.colours.refresh()
         if not (space and study.entry) or (self.scope == ASKED and not answer):
             self._request = None
@@ -124,13 +128,12 @@ class MapView(View):
             self.runner.start(partial(request.fetch, space), self._show)
 
     def exports(self) -> list[Export]:
-        word_map, scene = self.map.word_map, self.map.scene()
+        word_map = self.map.word_map
         if not word_map or self.runner.is_busy:
             return []
         notes = f"{self.model} · {self.about.text()}"
-        figure = Figure(self.map.size(), lambda to: Drawing().draw(to, scene, theme.LIGHT, 3))
         return [
-            FigureExport("Map", lambda: figure, notes),
+            FigureExport("Map", self.map.figure, notes),
             TableExport("Map", lambda: [word_map.columns()], notes),
         ]
 
@@ -138,7 +141,7 @@ class MapView(View):
         waiting = "Ask a question above." if self.study.space and not self.runner.is_busy else ""
         self.map.show_map(word_map, waiting)
         self.layout_button.setText(word_map.layout if word_map else self.layout_name or PCA)
-        parts = [f"{len(word_map.rows):,} words", word_map.about] if word_map else []
+        parts = [f"{len(word_map.rows):,} {self.study.units}", word_map.about] if word_map else []
         self.about.setText(" · ".join(parts))
         self._mark()
 
@@ -184,17 +187,17 @@ class MapView(View):
             self.choose(scope=CHOSEN)
 
     def _fill_layouts(self, menu: QMenu) -> None:
-        for name, tip in _LAYOUTS.items():
-            scope = ALL if self.scope == ASKED and name == TSNE else None
-            choose = partial(self.choose, layout=name, scope=scope)
-            add_action(menu, name, choose, checked=name == self.layout_button.text(), tip=tip)
-        controls.exclusive(menu.actions())
+        def choose(name: str) -> None:
+            self.choose(layout=name, scope=ALL if self.scope == ASKED and name == TSNE else None)
+
+        layouts = {name: (name, tip) for name, tip in _LAYOUTS.items()}
+        add_choices(menu, layouts, self.layout_button.text(), choose)
 
     def _fill_scopes(self, menu: QMenu) -> None:
-        usable = {ASKED: bool(self.study.answer), CHOSEN: bool(len(self._lassoed))}
-        for name in (ALL, ASKED, CHOSEN, LISTED):
-            action = add_action(
-                menu, name, partial(self.choose, scope=name), checked=name == self.scope
-            )
-            action.setEnabled(usable.get(name, True))
-        controls.exclusive(menu.actions())
+        scopes = {
+            name: (name.replace("words", self.study.units), "")
+            for name in (ALL, ASKED, CHOSEN, LISTED)
+        }
+        actions = add_choices(menu, scopes, self.scope, lambda name: self.choose(scope=name))
+        actions[ASKED].setEnabled(bool(self.study.answer))
+        actions[CHOSEN].setEnabled(bool(self._lassoed))

@@ -34,7 +34,8 @@ class TestsView(View):
         self._title, self._path = "A few analogies", _OWN
         self._made_for: object = None
         top = row(self.test_button, None, label("Among the commonest"), self.commonest)
-        self.setLayout(column(top, self.table, self.notes, spacing=10))
+        self.setLayout(layout := column(top, self.table, self.notes, spacing=10))
+        layout.setStretch(1, 1)
         self.commonest.valueChanged.connect(self.update_if_seen)
 
     def choose(self, title: str, path: Path) -> None:

@@ -1,47 +1,33 @@
 """The right-hand pane: the answer to the question."""
 
-from PySide6.QtWidgets import QFrame
-
 from desktop_lm.gui.exports import Export, TableExport
 from desktop_lm.gui.panels.embeddings.study import Study
 from desktop_lm.gui.theme import reading_font
 from desktop_lm.gui.widgets.bars import Bar, Bars
-from desktop_lm.gui.widgets.controls import ElidedLabel, column, label, tooltip
+from desktop_lm.gui.widgets.controls import ElidedLabel, label, tooltip
+from desktop_lm.gui.widgets.views import SidePane
 from desktop_lm.text.tokens import visible
 
 _MOST = 19
 _HEADINGS = {
-    "word": "Nearest words, by cosine",
-    "sum": "Nearest to the sum, by {}",
+    "word": "Nearest {UNITS}, by cosine",
+    "sum": "Nearest to the sum, by {METHOD}",
     "pairs": "Cosine with the mean direction",
     "set": "Cosine with the mean of them all",
 }
 
 
-class Results(QFrame):
+class Results(SidePane):
     def __init__(self, study: Study) -> None:
         super().__init__()
         self._study, self._targets = study, list[str]()
         self.title, self.heading = ElidedLabel(), ElidedLabel("heading")
-        self.title.setFont(reading_font(24))
+        self.title.setFont(reading_font(26))
         self.subtitle, self.remark = label(role="muted", wrap=True), label(role="muted", wrap=True)
-        self.bars = Bars(3, lambda value: f"{value:.3f}")
+        self.bars = Bars(3, lambda value: f"{value:.3f}".replace("-", "−"))
         self.bars.setAccessibleName("The answer")
         self.bars.setToolTip(tooltip("Click a word to ask about it."))
-        layout = column(
-            self.title,
-            self.subtitle,
-            10,
-            self.heading,
-            self.bars,
-            4,
-            self.remark,
-            None,
-            margins=(20, 14, 16, 12),
-        )
-        self.setLayout(layout)
-        self.setObjectName("details")
-        self.setFixedWidth(280)
+        self.fill(self.title, self.subtitle, 10, self.heading, self.bars, 4, self.remark, None)
         self.bars.picked.connect(lambda place: study.ask_about(self._targets[place[0]]))
         study.answered.connect(self._refresh)
 
@@ -98,11 +84,15 @@ class Results(QFrame):
             "sum": rows[first][0] if first >= 0 else "",
         }
         self.title.setText(
-            titles.get(answer.kind, f"{len(rows)} {'pairs' if answer.kind == 'pairs' else 'words'}")
+            titles.get(
+                answer.kind,
+                f"{len(rows)} {'pairs' if answer.kind == 'pairs' else self._study.units}",
+            )
         )
         if answer.kind == "word" and word.row is not None:
             self.subtitle.setText(f"Rank {word.row + 1:,} of {len(space):,}")
         elif answer.kind == "sum":
             self.subtitle.setText(self._study.query[:120])
-        self.heading.setText(_HEADINGS[answer.kind].format(answer.method).upper())
+        names = {"METHOD": answer.method, "UNITS": self._study.units.upper()}
+        self.heading.setText(_HEADINGS[answer.kind].upper().format_map(names))
         self.remark.setText(answer.remark()[:400])

@@ -39,6 +39,11 @@ class Study(QObject):
         self.opener.failed.connect(self.failed)
         self._asker.failed.connect(self._fail)
 
+    @property
+    def units(self) -> str:
+        """What the vectors are of: words, subwords or characters."""
+        return self.entry.manifest.units if self.entry and self.entry.manifest else "words"
+
     def follow(self) -> None:
         """Open the model that is chosen in the library, if it is not open yet."""
         entry, table = self.workspace.embedded_in_use, self.table

@@ -29,8 +29,10 @@ from desktop_lm.gui.widgets.controls import (
 )
 from desktop_lm.gui.widgets.kept import Keys, among
 from desktop_lm.gui.widgets.notice import Notice, ProgressBar
+from desktop_lm.gui.widgets.views import PAGE_MARGINS
 from desktop_lm.gui.workspace import Workspace
 from desktop_lm.library import catalogue
+from desktop_lm.text.phrases import counted
 
 STIMULI = "stimuli"
 _TITLES = {
@@ -89,14 +91,13 @@ class Desk(QWidget):
             self.run_button,
         )
         top.setStretch(4, 1)
-        self.progress.setFixedWidth(260)
         layout = column(
             top,
             self.notice,
             row(self.tabs, None, self.progress),
             self._stack,
             spacing=8,
-            margins=(24, 14, 24, 10),
+            margins=PAGE_MARGINS,
         )
         layout.setStretch(3, 1)
         self.setLayout(layout)
@@ -175,7 +176,7 @@ class Desk(QWidget):
         self.results.show_table(page, suite)
         others, left = len(lab.entries) - 1, lab.results.left if lab.results else 0
         self.models_button.setText(
-            f"With {others} other model{'s' * (others > 1)}" if others else "Compare with…"
+            f"Compared with {counted(others, 'model')}" if others else "Compare with…"
         )
         self.run_button.setText(
             "Stop" if lab.runner.is_busy else f"Run ({left:,} to score)" if left else "Run"
@@ -194,8 +195,8 @@ class Desk(QWidget):
             )
 
     def _forget_problem(self, is_busy: bool) -> None:
-        if is_busy and self.notice.property("role") == "problem":
-            self.notice.clear()
+        if is_busy:
+            self.notice.forget_problem()
 
     def _run_or_stop(self) -> None:
         if self.lab.runner.is_busy:

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import asdict
 
 from desktop_lm.analysis.experiments import files
 from desktop_lm.analysis.experiments.suite import Options, Suite
@@ -18,6 +19,15 @@ class _Stimuli(msgspec.Struct):
     """The files that they were read from, which an export must not overwrite."""
 
 
+def _plain(suite: Suite) -> dict[str, Any]:
+    """Rows of plain text are shared: the cycle collector would have to walk a copy too."""
+    sheet = asdict(suite.sheet)
+    sheet["rows"] = [
+        row if set(map(type, row)) == {str} else list(map(str, row)) for row in suite.sheet.rows
+    ]
+    return asdict(suite) | {"sheet": sheet | {"headings": list(map(str, sheet["headings"]))}}
+
+
 class Keeper:
     def __init__(self, lab: Lab) -> None:
         self._lab = lab
@@ -29,7 +39,7 @@ class Keeper:
             "options": Kept(
                 Options,
                 lambda: msgspec.to_builtins(lab.options),
-                lambda own: lab.set_options(**msgspec.structs.asdict(own)),
+                lambda own: lab.set_options(**asdict(own)),
             ),
             "with": Kept(list[str], lambda: [e.name for e in lab.entries[1:]], self._compare_with),
             "suite": Kept(str | _Stimuli, self._stimuli, self._take),
@@ -45,8 +55,14 @@ class Keeper:
         if lab.bundled or not lab.suites:
             return lab.bundled
         if self._written[0] is not lab.suites:
-            stimuli = _Stimuli(lab.title, lab.suites, list(map(str, lab.sources)))
-            self._written = lab.suites, msgspec.to_builtins(stimuli, enc_hook=str)
+            self._written = (
+                lab.suites,
+                {
+                    "title": lab.title,
+                    "suites": list(map(_plain, lab.suites)),
+                    "sources": list(map(str, lab.sources)),
+                },
+            )
         return self._written[1]
 
     def _take(self, stimuli: str | _Stimuli) -> None:

@@ -86,7 +86,10 @@ class Lab(QObject):
         self._follow()
 
     def show_bundled(self, name: str) -> None:
-        """With the models that show it best, unless the user has chosen others."""
+        """With the models that show it best, unless the user has chosen others.
+
+        A suite whose note names its models is about them, and so always brings them.
+        """
         bundled, by_name = (
             files.bundled()[name],
             {each.name: each for each in self.workspace.language_models},
@@ -96,7 +99,8 @@ class Lab(QObject):
             [self.workspace.first_starter.name],
             *([m for m in each.models if m in by_name] for each in files.bundled().values()),
         )
-        self.take_bundled(name, None if is_own_choice else wanted)
+        is_about = all(each in bundled.note for each in bundled.models)
+        self.take_bundled(name, None if is_own_choice and not is_about else wanted)
 
     def take_bundled(self, name: str, entries: list[Entry] | None = None) -> None:
         bundled = files.bundled()[name]

@@ -1,13 +1,15 @@
 """The conventions of an experiment that a user may change."""
 
 from functools import partial
+from typing import Any
 
 from PySide6.QtWidgets import QInputDialog, QMenu
 
 from desktop_lm.analysis.experiments.ranking import CHANNELS
 from desktop_lm.gui.panels.experiments.lab import Lab
-from desktop_lm.gui.widgets.controls import add_action, exclusive
+from desktop_lm.gui.widgets.controls import add_action, add_choices
 from desktop_lm.library import corpora
+from desktop_lm.text.phrases import counted
 
 _SWITCHES = {
     "corrected": (
@@ -34,35 +36,23 @@ def fill_options(lab: Lab, menu: QMenu) -> None:
             menu, title, partial(lab.set_options, **{name: not is_on}), checked=is_on, tip=tip
         )
     menu.addSeparator()
-    for name, title, choices in (
-        (
-            "spillover",
-            "Spillover after a marked region",
-            {n: f"{n} word{'s' * (n > 1)}" for n in (1, 2, 3)},
-        ),
-        (
-            "frequencies",
-            "Word frequencies from",
-            {"": "Nowhere"} | {each.id: each.name for each in corpora.stored()},
-        ),
-        (
-            "channel",
-            "Channel scores are",
-            {
-                "auto": "Whatever they look like",
-                **{str(k): v.capitalize() for k, v in CHANNELS.items()},
-            },
-        ),
-    ):
-        submenu = menu.addMenu(title)
-        for value, text in choices.items():
-            add_action(
-                submenu,
-                text,
-                partial(lab.set_options, **{name: value}),
-                checked=value == getattr(options, name),
-            )
-        exclusive(submenu.actions())
+
+    def offer(name: str, title: str, choices: dict[Any, str]) -> None:
+        titles = {value: (text, "") for value, text in choices.items()}
+        add_choices(
+            menu.addMenu(title),
+            titles,
+            getattr(options, name),
+            lambda value: lab.set_options(**{name: value}),
+        )
+
+    offer(
+        "spillover", "Spillover after a marked region", {n: counted(n, "word") for n in (1, 2, 3)}
+    )
+    stored = {each.id: each.name for each in corpora.stored()}
+    offer("frequencies", "Word frequencies from", {"": "Nowhere"} | stored)
+    channels = {str(name): title.capitalize() for name, title in CHANNELS.items()}
+    offer("channel", "Channel scores are", {"auto": "Whatever they look like"} | channels)
 
     def ask_weight() -> None:
         weight, is_given = QInputDialog.getDouble(

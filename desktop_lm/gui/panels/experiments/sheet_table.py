@@ -99,7 +99,7 @@ class SheetTable(QTableView):
         grown = len(suite.sheet.rows) - len(before.sheet.rows)
         if (
             suite.sheet.headings == before.sheet.headings
-            and suite.name == before.name
+            and (suite.name, suite.roles) == (before.name, before.roles)
             and grown >= 0
         ):
             if grown:
@@ -122,7 +122,7 @@ class SheetTable(QTableView):
         for number, heading in enumerate(suite.sheet.headings):
             shown = [
                 heading,
-                "Critical region ▾",
+                f"{ROLES[suite.roles[number]].title} ▾ ",
                 *(each[number][:90] for each in suite.sheet.rows[:60]),
             ]
             width = max(map(self.fontMetrics().horizontalAdvance, shown)) + 24

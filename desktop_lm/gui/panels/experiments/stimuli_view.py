@@ -17,6 +17,7 @@ from desktop_lm.gui.widgets import controls
 from desktop_lm.gui.widgets.controls import (
     ElidedLabel,
     add_action,
+    add_choices,
     button,
     column,
     label,
@@ -130,16 +131,9 @@ class StimuliView(QWidget):
 
     def _fill_roles(self, menu: QMenu) -> None:
         index = max(self.table.currentIndex().column(), 0)
-        for role, about in ROLES.items():
-            if role != "stray" or role == self.suite.roles[index]:
-                add_action(
-                    menu,
-                    about.title,
-                    partial(self.set_role, index, role),
-                    checked=role == self.suite.roles[index],
-                    tip=about.meaning,
-                )
-        controls.exclusive(menu.actions())
+        own = self.suite.roles[index]
+        roles = {k: (v.title, v.meaning) for k, v in ROLES.items() if k != "stray" or k == own}
+        add_choices(menu, roles, own, partial(self.set_role, index))
         menu.addSeparator()
         add_action(menu, "Rename it…", partial(self._ask_heading, index))
 

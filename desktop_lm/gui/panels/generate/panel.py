@@ -1,10 +1,11 @@
 """Writing into the shared text: running, stepping, choosing by hand, and branching."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame, QScrollArea, QStackedWidget, QWidget
+from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QStackedWidget, QWidget
 
 from desktop_lm.analysis import generation
 from desktop_lm.analysis.beams import Node, tree_of
@@ -22,13 +23,27 @@ from desktop_lm.gui.runner import Runner
 from desktop_lm.gui.text_area import TextArea
 from desktop_lm.gui.widgets import kept
 from desktop_lm.gui.widgets.beam_tree import BeamTree
-from desktop_lm.gui.widgets.controls import button, column, row, spin_box, tab_bar
+from desktop_lm.gui.widgets.controls import (
+    add_action,
+    button,
+    column,
+    menu_button,
+    row,
+    spin_box,
+    tab_bar,
+)
+from desktop_lm.gui.widgets.notice import Obstacle
 from desktop_lm.gui.workspace import Workspace
 from desktop_lm.jobs import Job
+from desktop_lm.runtime.model import role_of
 from desktop_lm.text.tables import Columns
 
 NEXT_TOKEN, VERSIONS, BEAMS = range(3)
 _BRANCHES_KEPT = 6
+_CANNOT = {
+    "fills": "it fills in blanks, which Read shows",
+    "labels": "it gives labels, which Read shows",
+}
 Written = list[tuple[Draft, Comparison]]
 
 
@@ -59,7 +74,11 @@ class GeneratePanel(Panel):
             self.write_button, self.step_button, 6, self.length, self.samples, None, self.views
         )
         self.copies, self._fork = Copies(workspace, text_area.editor), 0
-        self.setLayout(column(actions, stack, self.copies, spacing=10))
+        self._controls, self.obstacle = QWidget(), Obstacle()
+        self._controls.setLayout(column(actions, stack, self.copies, spacing=10))
+        self.models_button = menu_button("Choose another model", self._fill_models)
+        self.obstacle.offer(self.models_button)
+        self.setLayout(column(self._controls, self.obstacle))
 
         self._draft: Draft | None = None  # knows the very tokens written, which the text does not
         self._samples: list[Version] = []
@@ -89,6 +108,7 @@ class GeneratePanel(Panel):
         workspace.options_changed.connect(self._show_versions)
         text_area.editor.replaced.connect(self.runner.cancel)
         self._show_versions()
+        self._forget_draft()
 
     def state(self) -> dict[str, Any]:
         return kept.state_of(self._kept)
@@ -273,6 +293,10 @@ class GeneratePanel(Panel):
             self.workspace.options.lines_apart,
             self.workspace.source,
         )
+        cannot = _CANNOT.get(self.workspace.role)
+        self.obstacle.setText(f"{self.workspace.in_use[0].name} cannot write: {cannot}.")
+        self._controls.setHidden(bool(cannot))
+        self.obstacle.setHidden(not cannot)
         if self._translates != (self.workspace.role == "translates"):
             self._translates = not self._translates
             self.settings.method.setCurrentText("Beam search" if self._translates else "Sampling")
@@ -283,6 +307,11 @@ class GeneratePanel(Panel):
             self._tree = []
             self.beams.show_steps([])
             self._setting, self._draft = setting, None
+
+    def _fill_models(self, menu: QMenu) -> None:
+        for entry in self.workspace.entries:
+            if entry.manifest and entry.predicts and role_of(entry.manifest) not in _CANNOT:
+                add_action(menu, entry.name, partial(self.workspace.choose, [entry]))
 
     def _show_versions(self) -> None:
         versions = self._samples + self._branches

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QMenu, QScrollArea, QStackedWidget, QWidget
 
 from desktop_lm.gui.examples import InsideExample, examples, inside_examples
@@ -31,10 +31,10 @@ from desktop_lm.gui.widgets.controls import (
     label,
     menu_button,
     row,
-    tab_bar,
 )
 from desktop_lm.gui.widgets.kept import Keys, among, one_of
-from desktop_lm.gui.widgets.notice import Notice
+from desktop_lm.gui.widgets.notice import Notice, Obstacle
+from desktop_lm.gui.widgets.views import SIDE_MARGINS, NestedTabs
 from desktop_lm.gui.workspace import Workspace
 from desktop_lm.library.shelf import Entry
 from desktop_lm.runtime.inside.abilities import LACKS
@@ -61,13 +61,11 @@ class Desk(QWidget):
             "Window": [WindowView(bench)],
         }
         self.views = {view.title: view for views in self.groups.values() for view in views}
-        self.tabs = tab_bar(list(self.groups), "groups")
-        self._tabs = [
-            tab_bar([each.title for each in views], "views") for views in self.groups.values()
-        ]
+        tips = {name: {each.title: "" for each in own} for name, own in self.groups.items()}
+        self.tabs = NestedTabs(tips, self)
         self.note, self.guide = Notice(), label(role="muted", wrap=True)
-        self.obstacle = label(wrap=True)
-        self.models_button = menu_button("Choose a model that has", self._fill_models)
+        self.obstacle = Obstacle()
+        self.models_button = menu_button("Choose another model", self._fill_models)
         self.example_button = button("Show an example", self._show_own_example)
         self.resume_button = button("Go on", self._resume)
         self._patience = QTimer(self, interval=_PATIENCE, singleShot=True)
@@ -75,8 +73,8 @@ class Desk(QWidget):
         self._example: InsideExample | None = None
         self._is_kept, self._entered_with = False, ""
         self._arrange()
-        for tabs in (self.tabs, *self._tabs):
-            tabs.currentChanged.connect(self._turn)
+        self.tabs.choose(self.tabs.title)
+        self.tabs.changed.connect(self._turn)
         for change in (bench.changed, units.changed, heads.changed):
             change.connect(self._refresh)
         bench.switched.connect(self._forget)
@@ -88,8 +86,7 @@ class Desk(QWidget):
 
     @property
     def view(self) -> View:
-        group = self.tabs.currentIndex()
-        return list(self.groups.values())[group][self._tabs[group].currentIndex()]
+        return self.views[self.tabs.title]
 
     def enter(self) -> None:
         self._workspace.hold(self, True)
@@ -121,14 +118,7 @@ class Desk(QWidget):
         self._workspace.hold(self, False)
 
     def show_view(self, title: str) -> View:
-        for number, views in enumerate(self.groups.values()):
-            if self.views[title] in views:
-                for tabs, index in (
-                    (self._tabs[number], views.index(self.views[title])),
-                    (self.tabs, number),
-                ):
-                    with QSignalBlocker(tabs):
-                        tabs.setCurrentIndex(index)
+        self.tabs.choose(title)
         self._lay_out()
         return self.view
 
@@ -184,22 +174,23 @@ class Desk(QWidget):
             self.note.note(example.note)
 
     def _arrange(self) -> None:
-        self._stack, self._blocked, page = QStackedWidget(), QWidget(), QWidget()
-        self.obstacle.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        offer = row(None, self.models_button, self.example_button, self.resume_button, None)
-        self._blocked.setLayout(column(None, self.obstacle, 4, offer, None))
-        for widget in (self._blocked, *self.views.values()):
+        self._stack, page = QStackedWidget(), QWidget()
+        self.obstacle.offer(self.models_button, self.example_button, self.resume_button)
+        for widget in (self.obstacle, *self.views.values()):
             self._stack.addWidget(widget)
         corners = [view.corner for view in self.views.values() if view.corner]
         layout = column(
-            row(self.tabs, None), row(*self._tabs, None, *corners), self._stack, self.guide
+            row(self.tabs.upper, None),
+            row(*self.tabs.lower, None, *corners),
+            self._stack,
+            self.guide,
         )
         layout.setStretch(2, 1)
         self.setLayout(layout)
-        for each in (*self._tabs, *corners):  # side by side, they would widen the window
+        for each in corners:  # side by side, they would widen the window
             each.hide()
         self._sides = list(dict.fromkeys(view.side for view in self.views.values()))
-        sides = column(self.note, spacing=10, margins=(18, 12, 16, 8))
+        sides = column(self.note, spacing=10, margins=SIDE_MARGINS)
         for side in self._sides:
             sides.addWidget(side, 1)
         sides.addStretch()
@@ -214,8 +205,6 @@ class Desk(QWidget):
         return [each for owner in (self, self.side) for each in owner.findChildren(Inquiry)]
 
     def _lay_out(self) -> None:
-        for number, tabs in enumerate(self._tabs):
-            tabs.setVisible(number == self.tabs.currentIndex() and tabs.count() > 1)
         self.guide.setText(self.view.guide)
         if self.bench.is_active:  # or else the text is another panel's
             self._text_area.level_button.setVisible(self.view.has_levels)
@@ -237,9 +226,10 @@ class Desk(QWidget):
             workspace.text,
             workspace.chosen[0].name,
         )
-        is_opening = workspace.text == examples().opening.text and workspace.chosen == [
-            workspace.first_starter
-        ]
+        is_opening = (workspace.text, workspace.chosen[0]) == (
+            examples().opening.text,
+            workspace.first_starter,
+        )
         self._lay_out()
         if (is_opening and not self._is_kept) or (
             last and is_untouched and last.view != self.view.title and self._needs_own(last)
@@ -289,7 +279,8 @@ class Desk(QWidget):
                 inquiry.drop()
         is_able = serves(bench.entry, view.needs)
         is_blank = not bench.reading and not bench.runner.is_busy
-        self._stack.setCurrentWidget(view if is_able and not is_blank else self._blocked)
+        self._stack.setCurrentWidget(view if is_able and not is_blank else self.obstacle)
+        self.guide.setVisible(is_able and not is_blank)
         self.models_button.setVisible(not is_able)
         lack = f"{bench.entry.name} {LACKS[view.needs]}."
         self.obstacle.setText(
@@ -326,7 +317,7 @@ class Desk(QWidget):
         self.example_button.setVisible(not is_stopped)
         if is_stopped:
             self.obstacle.setText("You have stopped the work for this view.")
-            self._stack.setCurrentWidget(self._blocked)
+            self._stack.setCurrentWidget(self.obstacle)
         if not awaited:
             self._patience.stop()
         elif not any(each.is_busy for each in awaited):

@@ -15,7 +15,6 @@ from desktop_lm.gui.widgets.heat_map import Grid, HeatMap
 from desktop_lm.gui.widgets.table import Table
 
 _BLOCK, _MARGIN = 16, 8  # tokens
-_TITLES = {"probability": "Chance"}
 
 
 class LayersView(View):
@@ -30,7 +29,7 @@ class LayersView(View):
         self.looking: Inquiry[Lens] = self.inquiry()
         self.picture, self.table = (
             HeatMap("Each layer's guess"),
-            Table("The real token, by layer", width=68),
+            Table("The real token, by layer", width=84),
         )
         self.heading = label(role="strong", wrap=True)
         self._drawn: tuple[Lens, int] | None = None
@@ -72,7 +71,6 @@ class LayersView(View):
                 "rank": own["rank"].astype(int),
                 "probability": 2 ** -own["surprisal"],
             },
-            _TITLES,
         )
         meaning = "the probability of each token after the last layer."
         spans = reading.layout.spans[steps.start : steps.stop]

@@ -11,13 +11,12 @@ from desktop_lm.arrays import Ints
 from desktop_lm.gui import theme
 from desktop_lm.gui.examples import InsideExample
 from desktop_lm.gui.exports import Export
-from desktop_lm.gui.figures import Figure
 from desktop_lm.gui.panels.inside.bench import Bench
 from desktop_lm.gui.panels.inside.view import View
 from desktop_lm.gui.runner import Inquiry
 from desktop_lm.gui.widgets.controls import column, label, row, spin_box, titled
 from desktop_lm.gui.widgets.kept import Count, Kept, Keys
-from desktop_lm.gui.widgets.map_drawing import Colouring, Drawing
+from desktop_lm.gui.widgets.map_drawing import Colouring
 from desktop_lm.gui.widgets.word_map import MapWidget
 from desktop_lm.runtime.inside.abilities import HasLayers, inside
 from desktop_lm.text.segments import bare
@@ -28,8 +27,8 @@ class UsesView(View):
     title, needs, text_share = "Word uses", "layers", 0.24
     has_levels = False
     guide = (
-        "A point for each use of the word: those that the model treats alike lie together. It "
-        "has read only up to the word. Point at one for its sentence."
+        "A point for each use of the word: those that the model treats alike lie together. "
+        "Unless masked, it has read only up to the word. Point at one for its sentence."
     )
 
     def __init__(self, bench: Bench) -> None:
@@ -121,16 +120,15 @@ class UsesView(View):
     def exports(self) -> list[Export]:
         if not (mapped := self.mapping.answer) or self.map.word_map is not mapped[0]:
             return []
-        word_map, scene = mapped[0], self.map.scene()
+        word_map = mapped[0]
         table: Columns = {
             "sentence": word_map.notes,
             "x": word_map.points[0],
             "y": word_map.points[1],
             "cluster": mapped[1],
         }
-        figure = Figure(self.map.size(), lambda to: Drawing().draw(to, scene, theme.LIGHT, 3))
         about = f"{word_map.about}, of standardised vectors. {self.readout.text()}."
-        return self.exportable("Word uses", about, lambda: figure, lambda: table)
+        return self.exportable("Word uses", about, self.map.figure, lambda: table)
 
     def _follow(self, reading: Reading) -> None:
         layers: HasLayers = inside(reading.model, "layers")

@@ -6,7 +6,7 @@ import numpy as np
 
 from desktop_lm.analysis.comparison import Comparison
 from desktop_lm.analysis.context_curve import ContextCurve
-from desktop_lm.analysis.conventions import PER_BIT, Unit
+from desktop_lm.analysis.conventions import PER_BIT, Unit, measure_of
 from desktop_lm.gui.measures import Measure
 from desktop_lm.gui.widgets.plot import Chart, Series
 from desktop_lm.text.tokens import visible
@@ -22,7 +22,8 @@ def by_word(comparison: Comparison, measure: Measure, unit: Unit) -> Chart:
             Series(name, np.log10(values) if measure.logarithmic else values, units.unknown, style)
         )
     scale = f" ({unit})" if measure.in_bits else " (log10)" if measure.logarithmic else ""
-    return Chart(f"{measure.title} by {comparison.level[:-1]}{scale}", series, _labels(comparison))
+    title = measure.title.replace("Surprisal", _surprisal(comparison))
+    return Chart(f"{title} by {comparison.level[:-1]}{scale}", series, _labels(comparison))
 
 
 def differences(comparison: Comparison, unit: Unit) -> Chart:
@@ -33,14 +34,16 @@ def differences(comparison: Comparison, unit: Unit) -> Chart:
     ]
     other = others[0] if len(others) == 1 else "each other model"
     return Chart(
-        f"Surprisal, {first} minus {other} ({unit}; words both know)",
+        f"{_surprisal(comparison)}, {first} minus {other} ({unit}; words both know)",
         series,
         _labels(comparison),
         bars=True,
     )
 
 
-def by_context(curves: Sequence[ContextCurve], word: str, unit: Unit) -> Chart:
+def by_context(
+    curves: Sequence[ContextCurve], comparison: Comparison, word: str, unit: Unit
+) -> Chart:
     """From left to right, each step shows the models more of what came before the word."""
     added = {
         int(length): text
@@ -65,8 +68,17 @@ def by_context(curves: Sequence[ContextCurve], word: str, unit: Unit) -> Chart:
         )
 
     return Chart(
-        f"Surprisal of “{word[:24]}” as its context grows ({unit})", series, label, whole=True
+        f"{_surprisal(comparison)} of “{word[:24]}” as its context grows ({unit})",
+        series,
+        label,
+        whole=True,
     )
+
+
+def _surprisal(comparison: Comparison) -> str:
+    """A masked model's is pseudo-surprisal. The status bar has room for which kind."""
+    measures = (measure_of(each.model).partition(" ")[0] for each in comparison.readings)
+    return " and ".join(dict.fromkeys(measures)).capitalize()
 
 
 def _labels(comparison: Comparison) -> Callable[[int], str]:

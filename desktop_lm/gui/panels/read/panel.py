@@ -20,8 +20,9 @@ from desktop_lm.gui.plot_figure import plot_figure
 from desktop_lm.gui.runner import Runner
 from desktop_lm.gui.text_area import TextArea
 from desktop_lm.gui.widgets import kept
-from desktop_lm.gui.widgets.controls import column, row, tab_bar, tooltip
+from desktop_lm.gui.widgets.controls import column, row
 from desktop_lm.gui.widgets.plot import Plot
+from desktop_lm.gui.widgets.views import view_tabs
 from desktop_lm.gui.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ _VIEWS = {
     "Verdict": "How the labels' probabilities move, word by word.",
     "Quality": "On examples that it has not learnt from.",
 }
+_TEXT_SHARES = {WHY: 0.4, QUALITY: 0.3}
 _FOR_ROLE = {
     "predicts": (BY_WORD, DIFFERENCES, CONTEXT, CHAIN_RULE, WHY),
     "fills": (BY_WORD, DIFFERENCES, CONTEXT),
@@ -52,9 +54,7 @@ class ReadPanel(Panel):
 
     def __init__(self, workspace: Workspace, text_area: TextArea) -> None:
         super().__init__(workspace, text_area)
-        self.views = tab_bar(list(_VIEWS), "views")
-        for number, tip in enumerate(_VIEWS.values()):
-            self.views.setTabToolTip(number, tooltip(tip))
+        self.views = view_tabs(_VIEWS)
         self.plot, self.chain_rule, self._stack = Plot(), ChainRule(), QStackedWidget()
         self._stack.addWidget(self.plot)
         self._stack.addWidget(self.chain_rule)
@@ -72,7 +72,7 @@ class ReadPanel(Panel):
         workspace.models_changed.connect(self._suit_model)
         self._suit_model()
         self.views.currentChanged.connect(
-            lambda view: self.wants_room.emit(0.4) if view in (WHY, QUALITY) else None
+            lambda view: self.wants_room.emit(_TEXT_SHARES[view]) if view in _TEXT_SHARES else None
         )
 
     @cached_property
@@ -205,7 +205,11 @@ class ReadPanel(Panel):
 
         def show(curves: list[ContextCurve]) -> None:
             self.curves = curves
-            chart = charts.by_context(curves, word, self.workspace.options.unit) if curves else None
+            chart = (
+                charts.by_context(curves, comparison, word, self.workspace.options.unit)
+                if curves
+                else None
+            )
             self.plot.show_chart(chart, message="Varying the context…")
 
         question = ([each.layout for each in comparison.readings], comparison.level, index)

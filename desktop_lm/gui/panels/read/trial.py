@@ -84,6 +84,7 @@ class Trial(QWidget):
         self.chart.show_chart(self._summary.chart)
         self.matrix.show_grid(_grid(first) if first and first.labels else None)
         self.matrix.outline()
+        self.matrix.setMaximumWidth(140 + 80 * len(first.labels if first else ()))
         for picture in (self.matrix, self.chart):
             picture.setVisible(not picture.is_empty)
         hint = (

@@ -3,7 +3,6 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QFrame
 
 from desktop_lm.analysis.labelling import Verdict, verdict
 from desktop_lm.errors import UserError
@@ -16,33 +15,31 @@ from desktop_lm.gui.text_area import TextArea
 from desktop_lm.gui.theme import reading_font
 from desktop_lm.gui.widgets.bars import Bar, Bars
 from desktop_lm.gui.widgets.coloured_text import Marks
-from desktop_lm.gui.widgets.controls import ElidedLabel, column, label
+from desktop_lm.gui.widgets.controls import ElidedLabel, label
 from desktop_lm.gui.widgets.plot import Chart, Plot, Series
 from desktop_lm.gui.widgets.table import Table
+from desktop_lm.gui.widgets.views import SidePane
 from desktop_lm.gui.workspace import Workspace
 from desktop_lm.jobs import Job
 
-_BARS, _LINES = 6, 4
+_BARS, _FAINTEST = 6, 0.01
+_STYLES = (1, 0, 2, 3)  # the winner is orange, as are the words that speak for it
 _SUPPORT = "how far the winning label's probability falls when each word is left out."
 
 
-class VerdictPane(QFrame):
+class VerdictPane(SidePane):
     """It stands on the right. Its `plot` goes under the text."""
 
     def __init__(self, workspace: Workspace, text_area: TextArea) -> None:
         super().__init__()
         self._workspace, self._text_area = workspace, text_area
         self.judging, self.is_active = Inquiry[Verdict | str](self), False
-        self.plot, self.bars, self.words = Plot(), Bars(_BARS), Table("The words", width=72)
+        self.plot, self.bars, self.words = Plot(), Bars(_BARS), Table("The words", width=86)
         self.title, self.about = ElidedLabel(), label(role="muted", wrap=True)
         self.title.setFont(reading_font(26))
         self.bars.setAccessibleName("The labels")
-        layout = column(
-            self.title, self.about, 4, self.bars, 4, self.words, margins=(20, 12, 18, 12)
-        )
-        layout.setStretch(5, 1)
-        self.setLayout(layout)
-        self.setObjectName("details")
+        self.fill(self.title, self.about, 4, self.bars, 4, self.words)
+        self.box.setStretch(5, 1)
         editor = text_area.editor
         for change in (editor.edited, editor.cursorPositionChanged, self.judging.answered):
             change.connect(self.refresh)
@@ -110,14 +107,17 @@ class VerdictPane(QFrame):
         self.bars.fit()
         tags = [found.labels[each] for each in found.chances.argmax(axis=1).tolist()]
         self.words.show_columns(
-            {"word": found.words, "tag": tags, "chance": found.chances.max(axis=1)}
+            {"word": found.words, "tag": tags, "probability": found.chances.max(axis=1)}
             if is_tagger
             else {"word": found.words, "support": found.support}
         )
-        drawn = np.sort(np.argsort(-np.nan_to_num(found.so_far).max(axis=0))[:_LINES]).tolist()
-        series = [Series(found.labels[n], found.so_far[:, n], style=s) for s, n in enumerate(drawn)]
+        peaks = np.nan_to_num(found.so_far).max(axis=0)
+        rivals = [n for n in np.argsort(-peaks).tolist() if n != best[0] and peaks[n] > _FAINTEST]
+        drawn = zip([best[0], *rivals], _STYLES, strict=False)
+        series = [Series(found.labels[n], found.so_far[:, n], style=style) for n, style in drawn]
+        title = f"Probability of {found.label if len(series) == 1 else 'each label'} so far"
         place = max(int(np.searchsorted(found.spans[:, 0], self._workspace.offset, "right")) - 1, 0)
-        self.plot.show_chart(Chart("Probability so far", series, found.words.__getitem__), place)
+        self.plot.show_chart(Chart(title, series, found.words.__getitem__), place)
         limit = max(np.ceil(np.nanmax(np.abs(found.support), initial=0) * 10) / 10, 0.1)
         measure = own_measure("support", _SUPPORT, "diverging", limit)
         self._text_area.overlay(

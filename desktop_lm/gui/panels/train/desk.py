@@ -1,42 +1,50 @@
 """The form for a new model or the curves of one run, beside the list of runs."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from desktop_lm.analysis.corpus.shannon import passage_of
 from desktop_lm.errors import UserError, explain
+from desktop_lm.gui.examples import examples
 from desktop_lm.gui.exports import Export
 from desktop_lm.gui.panels.train.form import Form
 from desktop_lm.gui.panels.train.run_view import RunView, status
 from desktop_lm.gui.runner import Runner
 from desktop_lm.gui.training_queue import TrainingQueue
-from desktop_lm.gui.widgets.controls import column, label, row
+from desktop_lm.gui.widgets.controls import label, row
 from desktop_lm.gui.widgets.kept import Keys, among
 from desktop_lm.gui.widgets.titled_list import Row, TitledList
+from desktop_lm.gui.widgets.views import SidePane
 from desktop_lm.gui.workspace import Workspace
+from desktop_lm.library import catalogue
+from desktop_lm.library.manifest import Manifest
 from desktop_lm.library.shelf import Entry
+from desktop_lm.runtime.model import role_of
 from desktop_lm.training import history, runs, train
 from desktop_lm.training.runs import Run
 
 
 class Desk(QWidget):
     wants_reading = Signal()
+    suggested = Signal(str)
+    """With a text to read in place of the opening example."""
 
     def __init__(self, workspace: Workspace, runner: Runner) -> None:
         super().__init__()
         self._workspace, self.queue = workspace, TrainingQueue(runner)
         self.form, self.view = Form(workspace), RunView(self.queue, runner)
-        self.list, self._stack, side = TitledList(), QStackedWidget(), QFrame()
+        self.list, self._stack, side = TitledList(), QStackedWidget(), SidePane()
         self.list.setAccessibleName("Training runs")
         self._stack.addWidget(self.form)
         self._stack.addWidget(self.view)
         heading = label("Runs", "heading")
         heading.setIndent(10)
-        side.setObjectName("details")
-        side.setFixedWidth(260)
-        side.setLayout(column(heading, self.list, self.view.facts, margins=(10, 18, 10, 14)))
+        side.fill(heading, self.list, self.view.facts)
+        side.box.setContentsMargins(10, 14, 8, 12)  # the list's rows have margins of their own
         self.view.facts.setContentsMargins(10, 0, 10, 0)
         self.setLayout(row(self._stack, side, spacing=0))
 
+        self._reader = Runner(self)
         self._listed: list[Run | Entry | None] = []
         self._shown: Run | Entry | None = next(iter(runs.unfinished()), None)
         self.list.currentRowChanged.connect(lambda number: self._show(self._listed[number]))
@@ -81,8 +89,17 @@ class Desk(QWidget):
 
     def _read(self, entry: Entry) -> None:
         self._workspace.refresh_library(entry.folder)
-        if entry.predicts:
-            self.wants_reading.emit()
+        if not entry.predicts:
+            return
+        self.wants_reading.emit()
+        # The opening example is in English, and the model may know none of its words.
+        own = catalogue.corpora_of(entry.manifest.corpus) if entry.manifest and entry.is_own else []
+        if (
+            own
+            and self._workspace.text == examples().opening.text
+            and role_of(entry.manifest) == "predicts"
+        ):
+            self._reader.start(lambda _: passage_of(own[0]), self.suggested.emit)
 
     def _opened(self, run: Run, entry: Entry) -> None:
         self._workspace.unfinished[run.folder] = entry
@@ -113,10 +130,7 @@ class Desk(QWidget):
             manifest = entry.manifest
             is_shown = isinstance(shown, Entry) and shown.folder == entry.folder
             if manifest and (history.FILE in manifest.files or is_shown):
-                figure = manifest.held_out and manifest.held_out.perplexity_per_token
-                about = f"{manifest.tokeniser.size:,} {manifest.units}"
-                about += f" · perplexity {figure:,.1f}" if figure else ""
-                rows.append((entry.name, about, False))
+                rows.append((entry.name, _about(manifest), False))
                 self._listed.append(entry)
                 shown = entry if is_shown else shown
         if shown not in self._listed and (
@@ -127,3 +141,11 @@ class Desk(QWidget):
         self.list.show_rows(rows, self._listed.index(shown))
         self._stack.setCurrentWidget(self.view if shown else self.form)
         self.view.show_subject(shown)
+
+
+def _about(manifest: Manifest) -> str:
+    about, quality = f"{manifest.tokeniser.size:,} {manifest.units}", manifest.quality
+    if quality:
+        return f"{about} · {quality.measure} {quality.figure:.1f}{'%' * bool(quality.labels)}"
+    figure = manifest.held_out and manifest.held_out.perplexity_per_token
+    return f"{about} · perplexity {figure:,.1f}" if figure else about

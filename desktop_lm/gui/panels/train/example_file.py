@@ -30,12 +30,16 @@ class ExampleFile(QWidget):
         self.path: Path | None = None
         self._task: Task = "translator"
         self.reading = Inquiry[tuple[str, list[Example]]](self)
-        self.about, self.table = label(wrap=True), Table("The examples")
+        self.about, self.table = label(wrap=True), Table("The examples", width=None)
+        """The form finds a place for the table, and says whether it may be seen."""
         self.tags = QLineEdit(USUAL_COLUMN, placeholderText="UPOS, XPOS, DEPREL, or a feature")
         self.tags.setAccessibleName("The column to learn")
+        self._tags_title = label("Column to learn")
+        self._tags_title.setIndent(8)
         self.setLayout(
             column(
-                row(button("Choose a file…", self._ask), self.tags, None), self.about, self.table
+                row(button("Choose a file…", self._ask), self._tags_title, self.tags, None),
+                self.about,
             )
         )
         self.tags.editingFinished.connect(self._refresh)
@@ -80,7 +84,8 @@ class ExampleFile(QWidget):
             [],
         )
         self.about.setText(about)
-        self.tags.setVisible(task == "tagger")
+        for each in (self._tags_title, self.tags):
+            each.setVisible(task == "tagger")
         joint = " " if task == "tagger" else " | "
         self.table.show_columns(
             {
@@ -88,8 +93,7 @@ class ExampleFile(QWidget):
                 "answer": [" ".join(e.answers) for e in found],
             }
         )
-        self.table.fit_rows(12)
-        self.table.setVisible(bool(found))
+        self.table.fit_rows(10)
 
     def _ask(self) -> None:
         kinds = "Examples (*.txt *.tsv *.csv *.xlsx *.ods *.conllu *.gz *.xz)"

@@ -16,6 +16,7 @@ from desktop_lm.gui.panels.train.tokens import TokenControls
 from desktop_lm.gui.widgets.controls import button, column, combo_box, label, refill, row, spin_box
 from desktop_lm.gui.widgets.kept import Kept, Keys
 from desktop_lm.gui.widgets.notice import Notice
+from desktop_lm.gui.widgets.views import PAGE_MARGINS
 from desktop_lm.gui.workspace import Workspace
 from desktop_lm.library import shelf
 from desktop_lm.library.corpora import Corpus
@@ -74,6 +75,7 @@ class Form(QWidget):
         self.name.returnPressed.connect(self.train_button.click)
         self.texts.added.connect(self._suit)
         self.kind.activated.connect(self._suit_kind)
+        self.order.valueChanged.connect(self.suggest_name)
         self._was_vectors = False
         self.texts.chores.busy_changed.connect(self._follow)
         for change in (
@@ -144,7 +146,10 @@ class Form(QWidget):
         text = " + ".join(corpus.name for corpus in corpora[:2])[:60]
         if kind in TASKS:
             text = plain_stem(self.examples.path)[:50] if self.examples.path else ""
-        name = f"{text} {KINDS[kind].title if KINDS[kind].title[1].isupper() else kind}".strip()
+        title = (
+            f"{self.order.value()}-gram" if kind == "ngram" else KINDS[kind].title.partition(":")[0]
+        )
+        name = f"{text} {title.lower() if title[1:].islower() else title}".strip()
         name = f"{self.base.currentText()[:35]} on {text}" if kind == "fine-tune" else name
         names = [entry.name for entry in self._workspace.entries]
         taken = set(map(shelf.name_key, [*names, *(run.recipe.name for run in runs.unfinished())]))
@@ -185,9 +190,18 @@ class Form(QWidget):
         page, footer, scroll = QWidget(), QFrame(), QScrollArea(widgetResizable=True)
         page.setLayout(
             column(
-                *(top, 12, self._tokens_heading, self.tokens, 2, self.preview, 4),
+                *(
+                    top,
+                    12,
+                    self.examples.table,
+                    self._tokens_heading,
+                    self.tokens,
+                    2,
+                    self.preview,
+                    4,
+                ),
                 *(row(self.more_button, None), self.settings, None),
-                margins=(24, 18, 24, 10),
+                margins=PAGE_MARGINS,
             )
         )
         scroll.setWidget(page)
@@ -247,6 +261,7 @@ class Form(QWidget):
         for each in (self.texts, self._tokens_heading, self.preview):
             each.setHidden(kind in TASKS)
         self.examples.setVisible(kind in TASKS)
+        self.examples.table.setVisible(kind in TASKS and self.examples.is_ready)
         self.settings.show_kind(kind)
         self.notice.clear()
         self.suggest_name()

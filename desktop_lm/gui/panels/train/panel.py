@@ -28,6 +28,7 @@ class TrainPanel(Deferred["Desk"], WholePanel):
 
         desk = Desk(self.workspace, self.runner)
         desk.wants_reading.connect(self.wants_text)
+        desk.suggested.connect(self._suggest)
         self.box.addWidget(desk)
         return desk
 
@@ -36,3 +37,10 @@ class TrainPanel(Deferred["Desk"], WholePanel):
 
     def receive(self, paths: Sequence[Path]) -> None:
         self.desk.show_form().receive(paths)
+
+    def _suggest(self, text: str) -> None:
+        self.open_in_read(text, 0)
+        self.text_area.notice.note(
+            "This is from the model's own corpus, so it has probably learnt from it. "
+            "For a fair test, type a text of your own."
+        )

@@ -15,11 +15,12 @@ from desktop_lm.gui.runner import Runner
 from desktop_lm.gui.training_queue import TrainingQueue
 from desktop_lm.gui.widgets.controls import ElidedLabel, button, column, row, tab_bar
 from desktop_lm.gui.widgets.curves import CurvePlot
-from desktop_lm.gui.widgets.facts import Fact, Facts
+from desktop_lm.gui.widgets.facts import Description, Fact, Facts
 from desktop_lm.gui.widgets.notice import Notice
+from desktop_lm.gui.widgets.views import PAGE_MARGINS
 from desktop_lm.library.shelf import Entry
 from desktop_lm.training.history import History, history_of
-from desktop_lm.training.recipe import Pair
+from desktop_lm.training.recipe import KINDS, Pair
 from desktop_lm.training.runs import Run
 
 SAMPLE, PAIRS = range(2)
@@ -48,10 +49,12 @@ class RunView(QWidget):
         self.bar, self.facts = QProgressBar(textVisible=False, maximum=1000), Facts()
         self.curves, self.pairs = CurvePlot(), PairsView()
         self.samples = Samples()
-        self.views, lower = tab_bar(["What it writes", "Pinned pairs"], "views"), QStackedWidget()
-        lower.addWidget(self.samples)
-        lower.addWidget(self.pairs)
-        lower.setFixedHeight(230)
+        self.views, pages = tab_bar(["What it writes", "Pinned pairs"], "views"), QStackedWidget()
+        pages.addWidget(self.samples)
+        pages.addWidget(self.pairs)
+        pages.setFixedHeight(230)
+        self._lower = QWidget()
+        self._lower.setLayout(column(row(self.views, None), pages, spacing=10))
 
         def acting(text: str, act: Callable[..., object], tip: str = "", role: str = "") -> QWidget:
             return button(text, lambda: act(self._subject), role, tip=tip)
@@ -68,20 +71,23 @@ class RunView(QWidget):
         }
         for each in self.buttons.values():
             each.hide()  # a few are shown at a time, and all together would widen the window
+        self.description, self._learning = Description(), QWidget()
+        self._learning.setLayout(course := column(self.curves, self._lower, spacing=10))
+        course.setStretch(0, 1)
         layout = column(
             column(self.name, self.status, spacing=2),
             self.bar,
             row(*self.buttons.values(), None),
             self.notice,
-            self.curves,
-            row(self.views, None),
-            lower,
+            self._learning,
+            self.description,
             spacing=10,
-            margins=(24, 14, 24, 10),
+            margins=PAGE_MARGINS,
         )
         layout.setStretch(4, 1)
+        layout.setStretch(5, 1)
         self.setLayout(layout)
-        self.views.currentChanged.connect(lower.setCurrentIndex)
+        self.views.currentChanged.connect(pages.setCurrentIndex)
         self.pairs.pinned.connect(self._pin)
         for plot in (self.curves, self.pairs.plot):
             plot.picked.connect(self._pick)
@@ -146,13 +152,11 @@ class RunView(QWidget):
         assert entry.manifest is not None
         facts, self.history = entry.manifest.describe(), history_of(entry.folder) or History()
         self.name.setText(entry.name)
-        measured = facts.get("Held-out perplexity")
-        self.status.setText(
-            f"Perplexity {measured}"
-            if measured
-            else facts.get("Quality", facts.get("Trained on", ""))
-        )
+        measured, quality = facts.get("Held-out perplexity"), entry.manifest.quality
+        other = quality.describe() if quality else facts.get("Trained on", "")
+        self.status.setText(f"Perplexity {measured}" if measured else other)
         self.bar.hide()
+        self.description.show_facts({k: v for k, v in facts.items() if k != "Notes"})
         self.notice.note(facts.get("Notes", ""))
         return (
             {"read", "further"}
@@ -168,8 +172,8 @@ class RunView(QWidget):
         progress = self._runner.progress
         if progress.message:
             self.status.setText(f"{progress.message} · {self.history.network}".strip(" ·"))
-        if progress.total:
-            self.bar.setValue(round(1000 * progress.done / progress.total))
+        done = progress.done / progress.total if progress.total else self.history.progress
+        self.bar.setValue(round(1000 * done))
 
     def _pick(self, index: int) -> None:
         """Picking the latest point goes back to following the run."""
@@ -180,13 +184,13 @@ class RunView(QWidget):
         history, is_over = self.history, self._run is None
         index = self._picked if self._picked >= 0 else len(history.points) - 1
         point = history.points[index] if history.points else None
-        absent = (
-            "This kind of model has no learning curve."
-            if is_over
-            else "A network's curves appear here."
-        )
+        self.description.setVisible(is_over and not point)
+        can_pin = self._run and "pairs" in KINDS[self._run.recipe.kind].options
+        self.views.setTabVisible(PAIRS, bool(can_pin or history.pairs))
+        self._lower.setVisible(bool(can_pin) or any(each.sample for each in history.points))
+        self._learning.setHidden(is_over and not point)
         chart = charts.perplexity(history, is_over=is_over) if point else None
-        self.curves.show_chart(chart, index, message=absent)
+        self.curves.show_chart(chart, index, message="A network's curves appear here.")
         self.pairs.show_history(history, index, is_over=is_over)
         self.samples.show_points(history.points[: index + 1])
         self.facts.show_facts(_facts(history))

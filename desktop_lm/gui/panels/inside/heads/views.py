@@ -148,8 +148,8 @@ class HeadView(_AttentionView):
 class PairView(_AttentionView):
     title = "Two lines"
     guide = (
-        "The same head on two lines of the text, each read on its own. These models cannot look "
-        "ahead, so put the difference before the pronoun."
+        "The same head on two lines of the text, each read on its own. Unless the model is "
+        "masked it cannot look ahead, so put the difference before the pronoun."
     )
 
     def __init__(self, bench: Bench, side: HeadSide) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
@@ -150,7 +151,7 @@ class UnitFinder(QWidget):
         found = self.search.answer
         columns = found.columns() if found else {}
         self.table.show_columns(
-            {name: columns.get(name, []) for name in ("layer", "unit", *_TITLES)}, _TITLES
+            {name: columns.get(name, np.empty(0)) for name in ("layer", "unit", *_TITLES)}, _TITLES
         )
         self.about.setText(found.describe() if found else "")
 

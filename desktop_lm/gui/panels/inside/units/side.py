@@ -27,6 +27,7 @@ from desktop_lm.gui.widgets.controls import (
     titled,
 )
 from desktop_lm.gui.widgets.kept import Kept, Keys, Place
+from desktop_lm.gui.widgets.lanes import scale_for
 from desktop_lm.library import unit_names
 from desktop_lm.runtime.inside.abilities import HasUnits, inside
 
@@ -146,13 +147,14 @@ class UnitSide(QWidget):
     def limit(self, found: Trace, unit: int | slice) -> float:
         """The end of a colour scale. A transformer's start token would swamp it."""
         signal = self.signal.currentText()
-        if signal not in ("cell", "activation"):
+        if signal.endswith("gate"):
             return 1
         values = np.abs(found.values[signal][1:][:200, unit])
         top = (
             values.max(initial=0) if isinstance(unit, int) else np.percentile(values[:, ::4], 99.5)
         )
-        return max(float(f"{top:.2g}"), 0.1)
+        is_unbounded = signal in ("cell", "activation")
+        return max(float(f"{top:.2g}"), 0.1) if is_unbounded else scale_for(float(top))
 
     def _fit(self, units: HasUnits) -> None:
         if not self.signal.count():
