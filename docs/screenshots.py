@@ -6,8 +6,11 @@ The library must have GPT-2, and the catalogue's Austen novels.
 import time
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
+from scipy.cluster.vq import kmeans2
 
 from desktop_lm.gui import application, theme
 from desktop_lm.gui.examples import examples, inside_examples
@@ -29,7 +32,19 @@ def settle(window):
 def save(window, name):
     settle(window)
     settle(window)  # lets the layout follow
-    window.grab().save(str(Path(__file__).parent / "images" / f"{name}.png"))
+    write(window, name)
+
+
+def write(window, name):
+    """In 256 colours, which take a third of the space: the commonest, and means of the rest."""
+    image = QImage(window.size(), QImage.Format.Format_ARGB32)  # so text has no coloured fringes
+    window.render(image)
+    colours, counts = np.unique(np.frombuffer(image.constBits(), np.uint32), return_counts=True)
+    channels = colours.view(np.uint8).reshape(-1, 4).astype(float)
+    means = kmeans2(channels, 128, minit="++", seed=0)[0].round().astype(np.uint8)
+    table = [*colours[np.argsort(-counts)[:128]].tolist(), *means.view(np.uint32).ravel().tolist()]
+    image = image.convertToFormat(QImage.Format.Format_Indexed8, table)
+    image.save(str(Path(__file__).parent / "images" / f"{name}.png"), quality=0)
 
 
 if __name__ == "__main__":
@@ -115,7 +130,7 @@ if __name__ == "__main__":
     while desk.view.history.progress < 0.7:
         qt.processEvents()
         time.sleep(0.05)
-    window.grab().save(str(Path(__file__).parent / "images" / "train.png"))
+    write(window, "train")
     desk.queue.discard(desk.queue.current)
     settle(window)
     window.close()

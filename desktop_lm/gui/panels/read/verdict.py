@@ -109,7 +109,7 @@ class VerdictPane(SidePane):
         self.words.show_columns(
             {"word": found.words, "tag": tags, "probability": found.chances.max(axis=1)}
             if is_tagger
-            else {"word": found.words, "support": found.support}
+            else {"word": found.words, "support": found.support.round(3)}
         )
         peaks = np.nan_to_num(found.so_far).max(axis=0)
         rivals = [n for n in np.argsort(-peaks).tolist() if n != best[0] and peaks[n] > _FAINTEST]
