@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QShortcut
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QLayout, QWidget
 
 from desktop_lm.gui import theme
 from desktop_lm.gui.preferences import Choices
@@ -65,6 +65,8 @@ class Looks(QObject):
             if each.minimumWidth() == each.maximumWidth():
                 each.setProperty("usual", usual := each.property("usual") or each.minimumWidth())
                 each.setFixedWidth(theme.scaled(usual))
+        for layout in self._window.centralWidget().findChildren(QLayout):
+            layout.invalidate()  # a hidden one would keep the size that it had in the other type
 
     def _announce(self, news: str) -> None:
         if self.is_presenting:  # the library, which would say it, is hidden
