@@ -49,7 +49,7 @@ def test_a_translation_is_scored_written_and_aligned(app):
     view = visit(app, "inside", show="Words that change places").desk.view
     grid = view.picture.grid
     looks_at = dict(zip(grid.rows, np.array(grid.columns)[grid.values.argmax(axis=1)], strict=True))
-    assert (looks_at["coche"], looks_at["rojo"]) == ("car", "red")
+    assert (looks_at["coche"], looks_at["rojo."]) == ("car.", "red")
     visit(app, "inside", matrix=STATES)
     assert view.picture.grid.meaning == "state"
 

@@ -44,13 +44,20 @@ class Picture(QWidget):
         return Figure(self.drawn_size(), draw)
 
     def paintEvent(self, _event: QPaintEvent) -> None:
+        if self.is_empty:
+            write_in_place(self, self.message)
+            return
         with QPainter(self) as painter:
             painter.setFont(theme.small_font())
-            if self.is_empty:
-                painter.setPen(QColor(theme.current().muted))
-                painter.drawText(self.rect(), CENTRE | Qt.TextFlag.TextWordWrap, self.message)
-            else:
-                self.draw(painter, theme.current())
+            self.draw(painter, theme.current())
+
+
+def write_in_place(widget: QWidget, message: str) -> None:
+    """Paint a message where there is nothing else to show."""
+    with QPainter(widget) as painter:
+        painter.setFont(theme.small_font(13))
+        painter.setPen(QColor(theme.current().muted))
+        painter.drawText(widget.rect(), CENTRE | Qt.TextFlag.TextWordWrap, message)
 
 
 def write(painter: QPainter, area: QRectF, align: Qt.AlignmentFlag, text: str) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtGui import QKeyEvent, QKeySequence, QPaintEvent
 from PySide6.QtWidgets import (
     QApplication,
     QHeaderView,
@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 
 from desktop_lm.arrays import Ints
 from desktop_lm.gui.widgets.controls import tooltip
+from desktop_lm.gui.widgets.picture import write_in_place
 from desktop_lm.text.tables import Columns
 
 Index = QModelIndex | QPersistentModelIndex
@@ -102,6 +103,7 @@ class Table(QTableView):
         """
         super().__init__()
         self.columns: Columns = {}
+        self._message = ""
         self._rows, self._width, self._before = _Rows(self), width, before
         self.setModel(self._rows)
         self.setAccessibleName(name)
@@ -169,6 +171,16 @@ class Table(QTableView):
         """Be just as tall as its rows, up to so many."""
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setFixedHeight(24 * min(max(self._rows.rowCount(), least), most) + 40)
+
+    def show_message(self, message: str) -> None:
+        """It is seen only while there are no rows."""
+        self._message = message
+        self.viewport().update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self._rows.rowCount():
+            write_in_place(self.viewport(), self._message)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):

@@ -67,6 +67,7 @@ class ConcordanceView(View):
         found = self.ask(work, text, order, scorer) if text else None
         lines, following = found or (None, None)
         self.lines.show_finding(lines, ["document"])
+        self.lines.table.show_message("No line of the corpus has this." if lines else self.waiting)
         self.next.show_columns(following.columns if following else {})
 
     def kept(self) -> Keys:

@@ -29,6 +29,10 @@ class View(TabView):
         for change in (reference.changed, self.inquiry.answered):
             change.connect(self.update_if_seen)
 
+    @property
+    def waiting(self) -> str:
+        return "Counting…" * (self.inquiry.is_busy or self.reference.indexing.is_busy)
+
     def ask(self, work: Callable[[Index, Job], Answer], *settings: object) -> Answer | None:
         """The answer for the chosen corpus and these settings, if it has come."""
         if index := self.reference.index:
@@ -58,6 +62,7 @@ class FindingView(View):
 
     def refresh(self) -> None:
         self.pane.show_finding(self.finding())
+        self.pane.table.show_message(self.waiting)
 
     def exports(self) -> list[Export]:
         is_done = not self.inquiry.is_busy

@@ -99,6 +99,7 @@ class Lab(QObject):
             [self.workspace.first_starter.name],
             *([m for m in each.models if m in by_name] for each in files.bundled().values()),
         )
+        is_own_choice &= self.workspace.chosen[0] in by_name.values()  # a tagger scores nothing
         is_about = all(each in bundled.note for each in bundled.models)
         self.take_bundled(name, None if is_own_choice and not is_about else wanted)
 

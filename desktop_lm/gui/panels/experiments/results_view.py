@@ -99,6 +99,7 @@ class ResultsView(QWidget):
     def _show(self, finding: Finding | None) -> None:
         is_one = self._wanted[1] is not None or len(self._lab.suites) == 1
         self.pane.show_finding(finding, ["suite"] * (is_one and self._wanted[0] != "sheet"))
+        self.table.show_message("Scoring…" * self._lab.runner.is_busy)
         self._enable()
 
     def _enable(self) -> None:

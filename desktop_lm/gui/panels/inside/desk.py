@@ -208,6 +208,7 @@ class Desk(QWidget):
         self.guide.setText(self.view.guide)
         if self.bench.is_active:  # or else the text is another panel's
             self._text_area.level_button.setVisible(self.view.has_levels)
+            self._text_area.forget_problem()  # it was the last view's
             self.wants_room.emit(self.view.text_share)
             self.bench.colour(None)
 
@@ -283,6 +284,8 @@ class Desk(QWidget):
         self.guide.setVisible(is_able and not is_blank)
         self.models_button.setVisible(not is_able)
         lack = f"{bench.entry.name} {LACKS[view.needs]}."
+        if view.needs == "attention" and serves(bench.entry, "source"):
+            lack = f"{bench.entry.name} has no heads. How it looks at the source is under Source."
         self.obstacle.setText(
             "There is no text to look into. Type some above." if is_able else lack
         )

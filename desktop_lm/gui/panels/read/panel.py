@@ -71,9 +71,7 @@ class ReadPanel(Panel):
         self.tester.failed.connect(text_area.notice.problem)
         workspace.models_changed.connect(self._suit_model)
         self._suit_model()
-        self.views.currentChanged.connect(
-            lambda view: self.wants_room.emit(_TEXT_SHARES[view]) if view in _TEXT_SHARES else None
-        )
+        self.views.currentChanged.connect(self._ask_for_room)
 
     @cached_property
     def verdict(self) -> "VerdictPane":
@@ -101,10 +99,15 @@ class ReadPanel(Panel):
     def enter(self) -> None:
         self._is_entered = True
         self._suit_model()
+        self._ask_for_room()
 
     def leave(self) -> None:
         self._is_entered = False
         self._suit_model()
+
+    def _ask_for_room(self) -> None:
+        if self._is_entered and (share := _TEXT_SHARES.get(self.views.currentIndex())):
+            self.wants_room.emit(share)
 
     def _suit_model(self) -> None:
         """A labeller has the text's colours and the right-hand pane, while Read is in view."""

@@ -6,12 +6,12 @@ from typing import Annotated
 
 import msgspec
 from PySide6.QtCore import QPoint, QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QShowEvent
+from PySide6.QtGui import QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QMenu, QSpinBox, QTreeWidget, QTreeWidgetItem
 
-from desktop_lm.gui import theme
 from desktop_lm.gui.widgets.controls import add_action, spin_box, tooltip
 from desktop_lm.gui.widgets.kept import Kept
+from desktop_lm.gui.widgets.picture import write_in_place
 from desktop_lm.library import corpora, shelf
 
 _EMPTY = "Drop files or folders here:\ntxt, md, docx, pdf, tables, CoNLL-U, or archives of them"
@@ -112,13 +112,7 @@ class CorpusList(QTreeWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         if not self.corpora:
-            with QPainter(self.viewport()) as painter:
-                painter.setPen(QColor(theme.current().muted))
-                painter.drawText(
-                    self.viewport().rect(),
-                    Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap,
-                    _EMPTY,
-                )
+            write_in_place(self.viewport(), _EMPTY)
 
     def _parts(self) -> list[float]:
         weights = self.weights or [max(corpus.words, 1) for corpus in self.chosen]
