@@ -42,7 +42,7 @@ def build(options: argparse.Namespace) -> None:
 def main() -> int:
     options = parse()
     if not all(map(find_spec, ("desktop_lm", "PyInstaller", "spdx"))):
-        start.set_up("[package,webgpu]")
+        start.set_up("package")
         return subprocess.call([start.PYTHON, *sys.argv]) if start.provide_qt_libraries() else 1
     from desktop_lm.errors import UserError, explain
 

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tarfile
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from desktop_lm import __version__
@@ -37,11 +37,12 @@ INFO_PLIST = {
 
 
 def make(output: Path, contents: Path, *, with_gpt2: bool) -> Iterator[Path]:
-    system, makers = {
+    systems: dict[str, tuple[str, dict[str, Callable[[Path, Path, Path], None]]]] = {
         "linux": ("linux", {".deb": deb, ".tar.gz": tar}),
         "win32": ("windows", {"-setup.exe": setup, ".zip": zipped}),
         "darwin": ("macos", {".dmg": dmg}),
-    }[sys.platform]
+    }
+    system, makers = systems[sys.platform]
     stem = f"desktop-lm-{__version__}{'-gpt2' * with_gpt2}-{system}-{platform.machine().lower()}"
     for ending, maker in makers.items():
         maker(output / "desktop-lm", contents, path := output / f"{stem}{ending}")

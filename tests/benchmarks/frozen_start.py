@@ -4,6 +4,7 @@ Each is timed from its launch until its window is on screen. The window waits fo
 before it shows. Use a bare display: xvfb-run python frozen_start.py dist/desktop-lm/desktop-lm
 """
 
+import compileall
 import ctypes
 import os
 import statistics
@@ -13,6 +14,8 @@ import tempfile
 import time
 
 import psutil
+
+import desktop_lm
 
 ROUNDS = 9
 SUBSTRUCTURE_NOTIFY_MASK, MAP_NOTIFY = 1 << 19, 19  # from X.h
@@ -42,6 +45,7 @@ def start(command, display):
 
 
 def main(app):
+    compileall.compile_dir(desktop_lm.__path__[0], quiet=1)  # as start.py does
     display = ctypes.c_void_p(x11.XOpenDisplay(None) or sys.exit("There is no X11 display."))
     root = ctypes.c_ulong(x11.XDefaultRootWindow(display))
     x11.XSelectInput(display, root, ctypes.c_long(SUBSTRUCTURE_NOTIFY_MASK))

@@ -70,12 +70,10 @@ def cut_off(root, script, trace=()):
 def main(deb, root):
     install(deb, root)
     log = root / "tmp/trace"
-    calls = "trace=socket,bind,connect,sendto,sendmsg,sendmmsg,execve"
+    calls = "trace=socket,bind,connect,sendto,sendmsg,sendmmsg"
     cut_off(root, OFFLINE, ["strace", "-f", "--seccomp-bpf", "-e", calls, "-o", str(log)])
     text = log.read_text()
-    print(
-        "Starts of the app and its workers:", len(re.findall(r'execve\("[^"]*/desktop-lm"', text))
-    )
+    print("Sockets:", dict(Counter(re.findall(r"socket\((\w+)", text))))
     addressed = Counter(re.findall(r"(\w+)\(\d+, .*?sa_family=(\w+), ([^}]*)", text))
     for (call, family, address), count in addressed.most_common():
         print(f"{count:4} {call} {family} {address}")

@@ -2,12 +2,13 @@
 
 import errno
 import io
+import logging
 from pathlib import Path
 from typing import Any
 
 import huggingface_hub
 from huggingface_hub import errors
-from huggingface_hub.utils import logging
+from huggingface_hub.utils.logging import set_verbosity
 from tqdm import tqdm
 
 from desktop_lm.errors import UserError
@@ -19,7 +20,7 @@ _DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 
 def fetch(hub_id: str, downloads: Path, target: Path, job: Job) -> None:
     """Download into `downloads` and convert into `target`, small files first to refuse early."""
-    logging.set_verbosity(logging.CRITICAL)  # it would report each retry
+    set_verbosity(logging.CRITICAL)  # it would report each retry
     job.progress("Contacting the Hugging Face hub")
     revision, names = _list_files(hub_id)
 
