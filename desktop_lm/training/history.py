@@ -1,5 +1,6 @@
 """What was measured as a network trained. A finished model keeps it as training.json."""
 
+import math
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,8 +50,14 @@ class History(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def best(self) -> Point | None:
-        """By held-out perplexity or, with nothing held out, the latest."""
-        return min(reversed(self.points), key=lambda point: point.held_out or 0, default=None)
+        """By the held-out curve or, with nothing held out, the latest.
+
+        A count of errors is noisy, so there it is the latest within a standard error of the least.
+        """
+        least = min((point.held_out or 0 for point in self.points), default=0)
+        if self.measure == ERRORS and self.measured_tokens:
+            least += math.sqrt(least * (100 - least) / self.measured_tokens)
+        return next((each for each in self.points[::-1] if not (each.held_out or 0) > least), None)
 
     @property
     def progress(self) -> float:

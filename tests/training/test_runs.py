@@ -19,7 +19,7 @@ from desktop_lm.library.export import export_model
 from desktop_lm.library.folder import open_model, verify
 from desktop_lm.training import runs, train
 from desktop_lm.training.add import add
-from desktop_lm.training.history import history_of
+from desktop_lm.training.history import ERRORS, History, Point, history_of
 from desktop_lm.training.plans import Hardware, make_plan
 from tests.support import STORY, TEXT, agreement, no_workers, recipe_for, train_here
 
@@ -213,3 +213,14 @@ def test_a_run_survives_the_killing_of_its_worker_and_of_the_command(corpus):
     with no_workers():
         resumed = train.resume(runs.named("a"))
     assert weights(resumed) == weights(train_here("b", "lstm", [corpus], steps=1500, **SMALL))
+
+
+@pytest.mark.parametrize(
+    ("measure", "curve", "best"),
+    [("perplexity", [30, 20, 21], 1), (ERRORS, [30, 20, 21], 2), (ERRORS, [30, 20, 23], 1)],
+)
+def test_the_best_point_allows_for_the_noise_in_a_count_of_errors(measure, curve, best):
+    """Of 400 answers, 20% wrong has a standard error of 2 points."""
+    rest = {"tokens": 0, "seconds": 0, "progress": 0, "training": 0, "sample": ""}
+    points = tuple(Point(step=step, held_out=own, **rest) for step, own in enumerate(curve))
+    assert History(points=points, measure=measure, measured_tokens=400).best.step == best
