@@ -3,7 +3,6 @@
 The library must have GPT-2, and the catalogue's Austen novels.
 """
 
-import time
 from pathlib import Path
 
 import numpy as np
@@ -32,11 +31,7 @@ def settle(window):
 def save(window, name):
     settle(window)
     settle(window)  # lets the layout follow
-    write(window, name)
-
-
-def write(window, name):
-    """In 256 colours, which take a third of the space: the commonest, and means of the rest."""
+    # 256 colours take a third of the space: the commonest, and means of the rest.
     image = QImage(window.size(), QImage.Format.Format_ARGB32)  # so text has no coloured fringes
     window.render(image)
     colours, counts = np.unique(np.frombuffer(image.constBits(), np.uint32), return_counts=True)
@@ -123,14 +118,6 @@ if __name__ == "__main__":
 
     window.workspace.choose([window.workspace.first_starter])
     window.show_panel(window.train)
-    desk = window.train.desk
-    desk.form.texts.list.choose([corpora.find("Austen novels")])
-    desk.form.name.setText("My Austen")
-    desk.form.train_button.click()
-    while desk.view.history.progress < 0.7:
-        qt.processEvents()
-        time.sleep(0.05)
-    write(window, "train")
-    desk.queue.discard(desk.queue.current)
-    settle(window)
+    window.train.restore({"run": "Austen LSTM"})
+    save(window, "train")
     window.close()
