@@ -90,7 +90,7 @@ def test_a_file_is_never_overwritten_and_an_experiment_reopens(app, desk, write,
     before = page(app, desk, "scores")["surprisal"]
     app.window.exporter.save(app.window.exports()[0], source)
     app.settle()
-    assert "is the input" in app.window.sidebar.notice.text
+    assert "is the input" in app.window.notice.text
     assert source.read_text() == PAIRS
     desk.lab.save(tmp_path / "a.dlx")
     app.settle()
