@@ -29,7 +29,7 @@ class Looks(QObject):
         ]
         for change in (window.workspace.models_changed, window.turned):
             change.connect(self._name_model)
-        window.turned.connect(lambda: self.is_presenting and self._widen())
+        window.turned.connect(self._widen)
         window.workspace.announced.connect(self._announce)
         window.preferences.changed.connect(self._follow)
         QApplication.styleHints().colorSchemeChanged.connect(self.apply)
@@ -48,24 +48,26 @@ class Looks(QObject):
         window, is_large = self._window, self.is_presenting
         theme.apply(theme.named(window.preferences.choices.appearance), is_large=is_large)
         window.text_area.resize_type()
-        if is_large or self._has_widened:
-            self._widen()
+        self._widen()
         for each in (window.sidebar, window.menuBar()):
             each.setHidden(is_large)
-        for each in self.buttons:
-            each.setVisible(is_large)
+        for own in self.buttons:
+            own.setVisible(is_large)
         for shortcut in self._remote:
             shortcut.setEnabled(is_large)
         self._name_model()
 
     def _widen(self) -> None:
         """Whatever has a fixed width was measured for ordinary type."""
-        self._has_widened = self.is_presenting
-        for each in self._window.centralWidget().findChildren(QWidget):
+        if not (self.is_presenting or self._has_widened):
+            return
+        self._has_widened, centre = self.is_presenting, self._window.centralWidget()
+        assert centre
+        for each in centre.findChildren(QWidget):
             if each.minimumWidth() == each.maximumWidth():
                 each.setProperty("usual", usual := each.property("usual") or each.minimumWidth())
                 each.setFixedWidth(theme.scaled(usual))
-        for layout in self._window.centralWidget().findChildren(QLayout):
+        for layout in centre.findChildren(QLayout):
             layout.invalidate()  # a hidden one would keep the size that it had in the other type
 
     def _announce(self, news: str) -> None:

@@ -18,7 +18,8 @@ from desktop_lm.gui.widgets.controls import add_action, refilled
 if TYPE_CHECKING:
     from desktop_lm.gui.window import Window
 
-Keys, Role = QKeySequence.StandardKey, QAction.MenuRole
+Keys = QKeySequence.StandardKey
+Role = QAction.MenuRole
 
 
 @dataclass(frozen=True)
