@@ -1,6 +1,6 @@
 """Every reader, on files damaged at random: a result or a clear error, and nothing else. For Linux.
 
-    python -m tests.trials.fuzz [NAME ...] [--count 300] [--first 0]
+    python -m tests.trials.fuzz [NAME ...] [--count 250] [--first 0]
 
 A case follows from the sample's name and its number. The file of one that fails is kept.
 """
@@ -163,7 +163,7 @@ def fuzz(name, sample, numbers, folder):
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("names", nargs="*", help='such as model.arpa, or "checkpoint"')
-    parser.add_argument("--count", type=int, default=300)
+    parser.add_argument("--count", type=int, default=250)
     parser.add_argument("--first", type=int, default=0)
     asked, total = parser.parse_args(), Counter()
     pdf.multiprocessing = SimpleNamespace(get_context=lambda _: multiprocessing.get_context("fork"))

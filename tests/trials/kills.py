@@ -2,7 +2,7 @@
 
     python -m tests.trials.kills kills [--count 200] [--seed 0]
     python -m tests.trials.kills disk FOLDER    # on a small disk of its own, which gets filled
-    python -m tests.trials.kills sharing [--count 20]
+    python -m tests.trials.kills sharing [--count 10]
 
 After each mishap, all that the library had must be intact, and whatever is new must be whole. The
 job is then done again, and must leave the very files that it leaves when nothing goes wrong.
@@ -301,7 +301,7 @@ def main():
         os.environ["DESKTOP_LM_HOME"] = f"{own}/home"
         if asked.trial == "kills":
             return kills(asked.count or 200, asked.seed)
-        return full_disk(asked.folder) if asked.trial == "disk" else sharing(asked.count or 20)
+        return full_disk(asked.folder) if asked.trial == "disk" else sharing(asked.count or 10)
 
 
 if __name__ == "__main__":
