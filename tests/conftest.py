@@ -4,6 +4,7 @@ import tempfile
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 _TRASH = tempfile.TemporaryDirectory()
 os.environ["XDG_DATA_HOME"] = _TRASH.name  # read once, when send2trash is imported
+os.fsync = lambda _: None  # no test outlives a power cut, and waiting for the disk is slow
 
 import hypothesis  # noqa: E402
 import pytest  # noqa: E402

@@ -15,7 +15,7 @@ from desktop_lm.analysis.scoring import carry_over
 from desktop_lm.arrays import Floats, Ints
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
-from desktop_lm.runtime.distributions import softmax, summarise
+from desktop_lm.runtime.distributions import BITS_PER_NAT, softmax, summarise
 from desktop_lm.runtime.model import IMPOSSIBLE, LanguageModel, role_of, unscored
 from desktop_lm.text.tokens import BY_SENTENCE, Tokeniser
 
@@ -99,6 +99,11 @@ def extend(draft: Draft, token: int, among: Choices) -> Draft:
     is_end = token == tokeniser.end
     score = summarise(among.logits[None].copy(), np.array([token]), tokeniser.boundaries)
     surprisal = draft.surprisal + float(score["surprisal"][0])
+    if not getattr(
+        model, "is_proper", True
+    ):  # its scores are shown as they are, not made to add up
+        score["surprisal"], score["entropy"] = -among.logits[token] * BITS_PER_NAT, np.nan
+        score["boundary"] = 1
     if is_end and tokeniser.split not in BY_SENTENCE:
         return replace(draft, steps=draft.steps + 1, surprisal=surprisal, ended=True)
     ids, spans, ends = layout.ids.copy(), layout.spans.copy(), layout.is_end.copy()

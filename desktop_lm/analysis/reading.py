@@ -218,6 +218,9 @@ class Reading:
         entropy, rank = (
             np.where(end > first, scores[key][first], np.nan) for key in ("entropy", "rank")
         )
+        if (blank := getattr(self.model.tokeniser, "blank", None)) is not None:
+            is_blank = sum_ranges(self.layout.ids == blank, first, end) > 0
+            surprisal = np.where(is_blank, np.nan, surprisal)  # there is no word there to score
         unknown = sum_ranges(self.token_unknown, first, end) > 0
         return Units(alignment.spans, first, end, surprisal, raw, entropy, rank, unknown)
 

@@ -242,8 +242,6 @@ class Workspace(QObject):
         # A reading of a model that is no longer chosen would keep that model in memory.
         names = {entry.name for entry in self.in_use}
         earlier = [reading for reading in earlier if reading.model.name in names]
-        # Writing makes a model's scores add up to 1, and those of stupid backoff should not.
-        earlier = [reading for reading in earlier if getattr(reading.model, "is_proper", True)]
         self.runner.start(
             lambda job: compare(
                 open_models(job),

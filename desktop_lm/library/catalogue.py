@@ -143,9 +143,10 @@ def get(item: Item, offline: Path | None, job: Job) -> corpora.Corpus | None:
             corpus = corpora.store(
                 texts if item.files else _written_here(item, job), about, item.name
             )
-        if item.kind != "corpus" and not item.folder.exists():
-            item.folder.parent.mkdir(exist_ok=True)
-            folder.rename(item.folder)
+        with shelf.locked():
+            if item.kind != "corpus" and not item.folder.exists():
+                item.folder.parent.mkdir(exist_ok=True)
+                places.settle(folder, item.folder)
         return corpus
 
 

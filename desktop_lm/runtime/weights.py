@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from desktop_lm.arrays import Floats
+from desktop_lm.errors import UserError
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class StoredTensor:
     def rows(self, indices: Sequence[int]) -> Floats:
         """Read, not mapped: scattered rows would soon page in the whole embedding matrix."""
         rows = np.empty((len(indices), self.shape[1]), self.precision)
+        if not self.path.exists():
+            raise UserError("This model has been deleted or moved. Choose another.")
         with self.path.open("rb", buffering=0) as file:
             for index, row in zip(indices, rows, strict=True):
                 file.seek(self.offset + index * row.nbytes)

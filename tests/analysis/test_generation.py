@@ -12,7 +12,7 @@ from desktop_lm.analysis.scoring import score
 from desktop_lm.errors import UserError
 from desktop_lm.library import shelf
 from desktop_lm.library.folder import open_model
-from tests.support import FAMILIES, WINDOW
+from tests.support import FAMILIES, TEXT, WINDOW
 
 
 def write(model, prompt, length, samples=1, **sampling):
@@ -80,6 +80,13 @@ def test_the_scores_shown_are_the_models_own_whatever_the_temperature(models):
     np.testing.assert_allclose(
         written, score(models["words"], draft.text).scores["surprisal"][: len(written)], 1e-4
     )
+
+
+def test_written_words_keep_scores_that_are_not_probabilities(train):
+    model = train(TEXT, smoothing="stupid")
+    (draft,) = write(model, "The", 6, temperature=0)
+    expected = score(model, draft.text).words.surprisal
+    np.testing.assert_allclose(draft.reading.words.surprisal[1:], expected[1:], atol=1e-4)
 
 
 @pytest.mark.parametrize("family", ["gpt2", "llama"])

@@ -1,7 +1,6 @@
 """Files that are damaged, too large, or easily misread."""
 
 import gzip
-import os
 import zipfile
 
 import psutil
@@ -20,7 +19,6 @@ from tests.trials.samples import SAMPLES, unzipped, zipped
 
 @pytest.mark.parametrize("name", SAMPLES)
 def test_a_damaged_file_gives_a_result_or_a_clear_error(write, monkeypatch, name):
-    monkeypatch.setattr(os, "fsync", lambda _: None)
     make, read = SAMPLES[name]
     good = write(make(12), name)
     assert read(good)

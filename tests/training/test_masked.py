@@ -94,6 +94,7 @@ def test_a_blank_is_filled(pair):
     model, network = pair
     reading = score(model, "The ___ saw the [MASK].")
     assert reading.strings(reading.words.spans[reading.words.unknown]) == ["___", "[MASK]."]
+    assert np.isnan(reading.words.surprisal).tolist() == reading.words.unknown.tolist()
     token, ids = reading.words.first[1], [model.tokeniser.start, *reading.layout.ids]
     theirs = network(torch.tensor([ids])).logits[0, token + 1].softmax(-1)
     best = expected(reading, token)[0]

@@ -64,7 +64,7 @@ def conventions(results: Results) -> str:
         ", ".join(results.names[:6]) + " …" * (len(results.models) > 6),
         " and ".join(dict.fromkeys(measure_of(e.manifest) for e in results.models))
         + f" in {options.unit}",
-        "CPU, float32",
+        *sorted({each.arithmetic for each in results.scores.values()} - {""}),
         "start token on",
     ]
     if _has_regions(results) and _marks_spaces(results):

@@ -17,6 +17,7 @@ from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 from desktop_lm.library.folder import open_model
 from desktop_lm.library.shelf import Entry
+from desktop_lm.runtime.devices import arithmetic_of
 from desktop_lm.runtime.model import LanguageModel, role_of
 from desktop_lm.text.segments import line_starts, word_spans
 
@@ -38,13 +39,16 @@ class Scored:
         )
         self.words: list[Floats | None] = [None] * texts
         """Of passages: each word's surprisal, or NaN if it is unknown or shares a token."""
+        self.arithmetic = ""
+        """The device and the precision, once anything is scored."""
 
     def copy(self) -> "Scored":
         other = copy(self)
-        vars(other).update({name: array.copy() for name, array in vars(self).items()})
+        vars(other).update({name: copy(value) for name, value in vars(self).items()})
         return other
 
     def fill(self, stimuli: Stimuli, texts: Ints, reading: Reading) -> None:
+        self.arithmetic = arithmetic_of(reading.model)
         layout, starts = reading.layout, line_starts(reading.text)
         first = np.searchsorted(layout.spans[:, 0], starts)
         end = np.append(first[1:], len(layout.ids))

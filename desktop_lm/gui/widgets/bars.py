@@ -52,7 +52,11 @@ class Bars(QWidget):
         self.update()
 
     def fit(self) -> None:
-        self.setFixedHeight(len(self.bars) * ROW)
+        """As tall as its bars, where there is room for them."""
+        self._rows = len(self.bars)
+        self.setMinimumHeight(min(self._rows, 3) * ROW)
+        self.setMaximumHeight(self._rows * ROW)
+        self.updateGeometry()
 
     def in_view(self) -> Sequence[Bar]:
         return self.bars[: self.height() // ROW]

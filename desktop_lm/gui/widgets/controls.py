@@ -119,6 +119,8 @@ def menu_button(text: str, fill: Callable[[QMenu], None], *, tip: str = "") -> Q
 
 def refilled(menu: QMenu, fill: Callable[[QMenu], None]) -> QMenu:
     def fill_afresh() -> None:
+        for inner in menu.findChildren(QMenu):  # clearing would leave them behind
+            inner.deleteLater()
         menu.clear()
         fill(menu)
 

@@ -8,7 +8,6 @@ from PySide6.QtCore import Signal
 
 from desktop_lm.gui.panels.deferred import Deferred
 from desktop_lm.gui.panels.panel import WholePanel
-from desktop_lm.library.making import is_grammar
 
 if TYPE_CHECKING:
     from desktop_lm.gui.panels.corpus.desk import Desk
@@ -38,6 +37,8 @@ class CorpusPanel(Deferred["Desk"], WholePanel):
 
     def receive(self, paths: Sequence[Path]) -> None:
         desk = self.desk
+        from desktop_lm.library.making import is_grammar  # not needed to open the window
+
         if is_grammar(paths[0]):
             desk.show_view(desk.grammar)
             desk.grammar.open(paths[0])

@@ -83,11 +83,7 @@ class GeneratePanel(Panel):
         self._draft: Draft | None = None  # knows the very tokens written, which the text does not
         self._samples: list[Version] = []
         self._branches: list[Version] = []
-        self._setting = (
-            workspace.in_use[0].folder,
-            workspace.options.lines_apart,
-            workspace.source,
-        )
+        self._setting = self._present_setting()
         self._kept = {
             **self.settings.kept(),
             "length": self.length,
@@ -288,11 +284,7 @@ class GeneratePanel(Panel):
 
     def _forget_draft(self) -> None:
         """Another model, or another way of reading, gives other tokens."""
-        setting = (
-            self.workspace.in_use[0].folder,
-            self.workspace.options.lines_apart,
-            self.workspace.source,
-        )
+        setting = self._present_setting()
         cannot = _CANNOT.get(self.workspace.role)
         self.obstacle.setText(f"{self.workspace.in_use[0].name} cannot write: {cannot}.")
         self._controls.setHidden(bool(cannot))
@@ -307,6 +299,11 @@ class GeneratePanel(Panel):
             self._tree = []
             self.beams.show_steps([])
             self._setting, self._draft = setting, None
+
+    def _present_setting(self) -> object:
+        """A draft holds only while this stays the same."""
+        own = self.workspace
+        return own.in_use[0].folder, own.options.lines_apart, own.source, own.open_models
 
     def _fill_models(self, menu: QMenu) -> None:
         for entry in self.workspace.entries:

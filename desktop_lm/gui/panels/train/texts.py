@@ -133,7 +133,8 @@ class Texts(QWidget):
         self.offer.setVisible(item is not None)
         if item:
             self._offered = item
-            self._offer_text.setText(f"{reason} One download of {item.size / 1e6:.1f} MB.")
+            cost = f" One download of {item.download_size / 1e6:.1f} MB." * bool(item.download_size)
+            self._offer_text.setText(reason + cost)
             self.get_button.setText(f"Get {item.name}")
 
     def _ask_for_folder(self) -> None:
@@ -147,11 +148,11 @@ class Texts(QWidget):
     def _fill_catalogue(self, menu: QMenu) -> None:
         texts = [item for item in catalogue.items() if item.is_text]
         for item in texts:
-            size = f"download {item.size / 1e6:.1f} MB" if item.files else "no download"
+            size = f"download {item.size / 1e6:.1f} MB" if item.download_size else "no download"
             tip = f"{item.about}.\n{item.credit}; {item.licence}."
             action = add_action(menu, f"{item.name}\t{size}", partial(self.get, item), tip=tip)
             action.setEnabled(not catalogue.corpus_of(item))
         menu.addSeparator()
         offline = menu.addMenu("From a folder, with no network")
-        for item in filter(lambda item: item.files, texts):
+        for item in filter(lambda item: item.download_size, texts):
             add_action(offline, f"{item.name}…", partial(self._ask_offline, item))
