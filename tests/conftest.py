@@ -2,6 +2,8 @@ import os
 import tempfile
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+if "PYTEST_XDIST_WORKER" in os.environ:  # processes that each want every core mostly wait
+    os.environ.update(OMP_NUM_THREADS="1", ORT_INTRA_OP_NUM_THREADS="1")
 _TRASH = tempfile.TemporaryDirectory()
 os.environ["XDG_DATA_HOME"] = _TRASH.name  # read once, when send2trash is imported
 os.fsync = lambda _: None  # no test outlives a power cut, and waiting for the disk is slow

@@ -16,7 +16,7 @@ from desktop_lm.arrays import Floats, Ints
 from desktop_lm.errors import UserError
 from desktop_lm.jobs import Job
 from desktop_lm.runtime.distributions import BITS_PER_NAT, softmax, summarise
-from desktop_lm.runtime.model import IMPOSSIBLE, LanguageModel, role_of, unscored
+from desktop_lm.runtime.model import IMPOSSIBLE, LanguageModel, role_of, unscored, with_start
 from desktop_lm.text.tokens import BY_SENTENCE, Tokeniser
 
 LONGEST = 100_000
@@ -187,7 +187,8 @@ def _sample(draft: Draft, among: Choices, sampling: Sampling, sample: int) -> Dr
 def _run_ahead(draft: Draft, length: int, sampling: Sampling, sample: int) -> Draft:
     """One more token and, for as long as the guesses hold, the ones after it."""
     model, context = draft.reading.model, _context(draft)
-    room = min(model.window - len(context), length - draft.written - 1) if model.window else 0
+    read = len(with_start(context, model.tokeniser.start))
+    room = min(model.window - read, length - draft.written - 1) if model.window else 0
     positions = count(len(draft.reading.scores))
 
     def choose(logits: Floats) -> int:

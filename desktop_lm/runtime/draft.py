@@ -3,7 +3,7 @@
 It only guesses tokens for the real model to check. None of its numbers is ever shown.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -32,23 +32,27 @@ class DraftModel:
     def _round_body(self) -> Any:
         graph = Rewiring(self._weights)
         for product, matrix in self._products(graph):
-            _round(graph, product, product.input[0], matrix, np.float32(1))
+            _round(graph, product, product.input[0], matrix)
         graph.prune()
         return graph.open(repack=True)
 
     def _round_head(self, hidden: Floats) -> Any:
         """A few of its inputs are huge and nearly constant, and would drown the rest when rounded.
 
-        So it is given z = (x - mean) / spread, and W x is (W * spread) z + W mean.
+        So it is given z = (x - mean) / spread, and W x is (W * spread) z + W mean. What all the
+        rows of W share is taken out too, since it adds the same to every logit.
         """
         graph, sampling = (Rewiring(self._weights, "head.onnx") for _ in range(2))
-        ((product, matrix),) = self._products(graph)
+        if not (found := next(self._products(graph), None)):  # it reads just a part of its matrix
+            return graph.open(repack=True)
+        product, matrix = found
         sampling.tap([product.input[0]])
         (x,) = sampling.open().run(None, {"hidden": hidden})
         mean, spread = x.mean(axis=0), x.std(axis=0) + np.float32(1e-6)
         centred = graph.compute("Sub", product.input[0], graph.constant(mean))
         z = graph.compute("Div", centred, graph.constant(spread))
-        _round(graph, product, z, matrix, spread, bias=matrix @ mean)
+        shared = matrix.mean(axis=0, dtype=np.float32)
+        _round(graph, product, z, matrix, lambda rows: (rows - shared) * spread, matrix @ mean)
         graph.prune()
         return graph.open(repack=True)
 
@@ -61,7 +65,12 @@ class DraftModel:
 
 
 def _round(
-    graph: Rewiring, product: Node, x: str, matrix: Floats, spread: Any, bias: Floats | None = None
+    graph: Rewiring,
+    product: Node,
+    x: str,
+    matrix: Floats,
+    adjust: Callable[[Floats], Floats] = np.asarray,
+    bias: Floats | None = None,
 ) -> None:
     outputs, inputs = matrix.shape
     blocks = -(-inputs // _BLOCK)
@@ -69,7 +78,7 @@ def _round(
     scales = np.empty((outputs, blocks, 1), np.float32)
     for first in range(0, outputs, _ROWS):
         rows = slice(first, first + _ROWS)
-        part = np.pad(matrix[rows] * spread, ((0, 0), (0, -inputs % _BLOCK)))
+        part = np.pad(adjust(matrix[rows].astype(np.float32)), ((0, 0), (0, -inputs % _BLOCK)))
         part = part.reshape(-1, blocks, _BLOCK)
         scales[rows] = np.abs(part).max(axis=2, keepdims=True) / 127 + 1e-30
         codes[rows] = part / scales[rows] + 128.5  # 128 stands for 0, and storing rounds down
