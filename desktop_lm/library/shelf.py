@@ -157,6 +157,7 @@ def workshop() -> AbstractContextManager[Path]:
 
 
 def require_space(size: int) -> None:
+    places.home().mkdir(parents=True, exist_ok=True)
     free = shutil.disk_usage(places.home()).free
     if size > free:
         raise UserError(

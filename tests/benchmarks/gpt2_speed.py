@@ -87,13 +87,13 @@ def main(book):
                 sampling_topk=0 if sampled else 1,
             ),
         }
-        report(f"Generating {NEW_TOKENS} tokens, {name}", medians(rivals, 15))
+        report(f"Generating {NEW_TOKENS} tokens, {name}", medians(rivals))
 
     rivals = {
         "one": lambda i: write(prompts[i], 1.0, plain),
         "eight": lambda i: write(prompts[i], 1.0, plain, samples=8),
     }
-    report("One plain sample", medians(rivals))
+    report("One plain sample", medians(rivals, 3))
 
     texts, readings = passages(480), {}
     first = " Nobody in the house had expected that the letter would come so soon, or say so much."

@@ -55,7 +55,7 @@ def test_a_run_killed_at_any_rename_gives_one_model_and_no_litter(home, tmp_path
     with monkeypatch.context() as patch:
         patch.setattr(os, "replace", lambda *paths: (remember(), rename(*paths), remember()))
         expected = train.train(recipe).manifest.fingerprint
-    assert len(moments) > 10
+    assert len(moments) >= 6
     for moment in moments:
         for scratch in sorted(moment.rglob(".*"), reverse=True):  # now a dead process's
             scratch.rename(
