@@ -23,7 +23,7 @@ from desktop_lm.jobs import Job
 from desktop_lm.runtime.model import CanDraft, LanguageModel
 
 _LONGEST_MATCH = 5
-DEPTH = 7
+DEPTH = 8
 """Tokens that a draft model guesses at a time."""
 PAYBACK = 200
 """Making a draft model takes about as long as it then saves over this many tokens."""
