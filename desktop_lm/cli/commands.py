@@ -25,6 +25,7 @@ from desktop_lm.errors import UserError, explain
 from desktop_lm.library import catalogue, shelf
 from desktop_lm.library.export import export_model
 from desktop_lm.library.spaces import Table, open_space
+from desktop_lm.runtime import devices
 from desktop_lm.runtime.model import LanguageModel, role_of
 from desktop_lm.text.grids import TABLES
 from desktop_lm.text.sheets import read_column
@@ -111,7 +112,8 @@ def score(
     request = Request(by or ("line" if is_table else "word"), running_text, unit, end)
     if end and request.by != "line":
         raise UserError("--end adds the end token to a line's score, so it needs --by line.")
-    opened = _open(model, source)
+    with devices.opening_for(file):
+        opened = _open(model, source)
     by_word = request.by == "word" or (is_table and running_text)
     notes = conventions(opened, unit, by_word=by_word, lines_apart=not running_text)
     notes += " · end token counted" if end else ""

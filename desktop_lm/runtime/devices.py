@@ -1,6 +1,10 @@
 """Where networks run: the processor, or a GPU that gives the same numbers sooner."""
 
 import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 from desktop_lm.errors import UserError
 
@@ -10,6 +14,9 @@ CHOICES = {
     "gpu": "GPU, even where it is slower",
 }
 _VARIABLE = "DESKTOP_LM_DEVICE"
+BRIEF = threading.Event()
+"""The models being opened have so little to do that getting them ready would not repay itself."""
+_LITTLE = 4_000  # bytes
 
 
 def choose(choice: str) -> None:
@@ -22,6 +29,17 @@ def chosen() -> str:
     if choice not in CHOICES:
         raise UserError(f'{_VARIABLE} is "{choice}". It may be {", ".join(CHOICES)}.')
     return choice
+
+
+@contextmanager
+def opening_for(text: Path) -> Iterator[None]:
+    """For a process that opens a model for just one text."""
+    if text.is_file() and text.stat().st_size < _LITTLE:
+        BRIEF.set()
+    try:
+        yield
+    finally:
+        BRIEF.clear()
 
 
 def arithmetic_of(model: object) -> str:

@@ -10,6 +10,7 @@ import onnxruntime
 
 from desktop_lm.arrays import Floats
 from desktop_lm.jobs import Job
+from desktop_lm.runtime.devices import BRIEF
 from desktop_lm.runtime.gpu.providers import Gpu
 
 _CPU = "CPUExecutionProvider"
@@ -19,7 +20,9 @@ os.environ.setdefault("ORT_GQA_DISABLE_FLASH_ATTENTION", "1")
 
 def open_graph(path: Path, gpu: Gpu | None = None) -> Any:
     """An onnxruntime session. Opened by path, it maps the weights that lie beside the graph."""
-    return _open(path, onnxruntime.SessionOptions(), gpu)
+    options = onnxruntime.SessionOptions()
+    options.add_session_config_entry("session.disable_prepacking", str(int(BRIEF.is_set())))
+    return _open(path, options, gpu)
 
 
 def open_copy(
