@@ -68,7 +68,7 @@ class MaskedModel(TransformerModel):
     def _read(self, copies: Sequence[Ints], job: Job) -> list[Floats]:
         """The hidden state at each one's place. The last layer works out no others."""
         states = []
-        for pack in batches(copies, len, PACK // 2):
+        for pack in batches(copies, len, PACK):
             places = np.flatnonzero(np.concatenate(pack) < 0)
             inputs = self.packed([np.where(ids < 0, self._masking.blank, ids) for ids in pack])
             with self._lock:
