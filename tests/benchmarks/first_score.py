@@ -19,5 +19,5 @@ if __name__ == "__main__":
             "minicons": (sys.executable, "-c", MINICONS),
         }
         rivals = {name: lambda _, own=own: run(*own) for name, own in commands.items()}
-        report("Start to first score", medians(rivals, 5))
+        report("Start to first score", medians(rivals, 7))
         print(*(f"{name} {run(*own)[1]:.2f} GB" for name, own in commands.items()), sep="; ")
