@@ -129,7 +129,8 @@ class Details(QScrollArea):
         listed = " + ".join(parts[:_MOST_PIECES]) + (" …" if len(parts) > _MOST_PIECES else "")
         notes = [f"{len(parts)} pieces: {listed}" if len(parts) > 1 else "One piece"]
         self.continue_button.setVisible(self._workspace.role != "fills")
-        if reading.layout.ids[units.first[index]] == getattr(reading.model.tokeniser, "blank", -1):
+        ids = reading.layout.ids[units.first[index] : units.end[index]]  # a word may have none
+        if getattr(reading.model.tokeniser, "blank", -1) in ids[:1]:
             self.pieces.setText("A blank, for one piece. Click a word to put it in.")
             self.facts.show_facts([])
             return

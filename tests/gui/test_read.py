@@ -231,3 +231,11 @@ def test_exports_are_light_carry_their_conventions_and_keep_text_as_text(app, tm
     assert [float(row["surprisal"]) for row in rows] == pytest.approx(app.editor.marks.values)
     export(app, "Plot", tmp_path / "nowhere" / "a.png")
     assert "does not exist" in app.window.text_area.notice.text
+
+
+def test_a_text_in_which_the_model_finds_no_token(app, train):
+    train("cats nap\ndogs nap\n" * 5, punctuation=False)
+    app.workspace.refresh_library()
+    app.pick("Toy")
+    app.put("!!! ?", "!!!")
+    assert app.window.details.word.text() == "!!!"
