@@ -90,7 +90,8 @@ def test_words_in_any_script_are_selected_where_they_are_drawn(app, qtbot, folde
     boxes = app.editor.boxes_in_view()
     assert len(boxes) == 11
     for box in boxes:
-        point = box.area.center().toPoint()
+        # The very middle of a one-letter word is as near to the next word's start as to its own.
+        point = box.area.center().toPoint() - QPoint(3, 0)
         qtbot.mouseClick(app.editor.viewport(), LEFT, pos=point)
         assert app.window.details.word.text() == app.editor.text[box.start : box.end]
     assert boxes[6].area.left() > boxes[7].area.left()  # Arabic runs leftwards

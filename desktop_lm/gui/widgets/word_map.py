@@ -73,7 +73,8 @@ class MapWidget(QWidget):
         self.update()
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
-        offset = (about or QPointF(self.rect().center())) - QPointF(self.rect().center())
+        middle = QPointF(self.width(), self.height()) / 2
+        offset = (about or middle) - middle
         before = np.array([offset.x(), offset.y()]) / self._scale
         self._zoom = min(max(self._zoom * factor, 0.5), 5_000)
         self._centre += before - np.array([offset.x(), offset.y()]) / self._scale
