@@ -3,10 +3,14 @@
 from desktop_lm.errors import UserError
 
 
-def require_memory(size: float, remedy: str) -> None:
+def free_memory() -> int:
     import psutil  # not needed to open the window
 
-    free = psutil.virtual_memory().available
+    return int(psutil.virtual_memory().available)
+
+
+def require_memory(size: float, remedy: str) -> None:
+    free = free_memory()
     if size > free:
         raise UserError(
             f"This needs about {size / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB is free. "

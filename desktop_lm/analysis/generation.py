@@ -99,9 +99,8 @@ def extend(draft: Draft, token: int, among: Choices) -> Draft:
     is_end = token == tokeniser.end
     score = summarise(among.logits[None].copy(), np.array([token]), tokeniser.boundaries)
     surprisal = draft.surprisal + float(score["surprisal"][0])
-    if not getattr(
-        model, "is_proper", True
-    ):  # its scores are shown as they are, not made to add up
+    # Scores that are not probabilities are shown as they are, and not made to add up.
+    if not getattr(model, "is_proper", True):
         score["surprisal"], score["entropy"] = -among.logits[token] * BITS_PER_NAT, np.nan
         score["boundary"] = 1
     if is_end and tokeniser.split not in BY_SENTENCE:

@@ -20,6 +20,7 @@ import numpy as np
 
 from desktop_lm.arrays import Floats, Ints
 from desktop_lm.jobs import Job
+from desktop_lm.memory import free_memory
 from desktop_lm.runtime.model import CanDraft, LanguageModel
 
 _LONGEST_MATCH = 5
@@ -64,9 +65,7 @@ def get_ready(model: LanguageModel, length: int, job: Job) -> None:
     pace.asked += length
     if pace.has_draft or pace.asked < PAYBACK or not isinstance(model, CanDraft):
         return
-    import psutil  # not needed to open the window
-
-    if SMALLEST < model.draft_size < psutil.virtual_memory().available / 4:
+    if SMALLEST < model.draft_size < free_memory() / 4:
         model.prepare_draft(job)
         pace.has_draft = True
 

@@ -31,9 +31,11 @@ class StoredTensor:
     def rows(self, indices: Sequence[int]) -> Floats:
         """Read, not mapped: scattered rows would soon page in the whole embedding matrix."""
         rows = np.empty((len(indices), self.shape[1]), self.precision)
-        if not self.path.exists():
-            raise UserError("This model has been deleted or moved. Choose another.")
-        with self.path.open("rb", buffering=0) as file:
+        try:
+            file = self.path.open("rb", buffering=0)
+        except FileNotFoundError as error:
+            raise UserError("This model has been deleted or moved. Choose another.") from error
+        with file:
             for index, row in zip(indices, rows, strict=True):
                 file.seek(self.offset + index * row.nbytes)
                 if file.readinto(row.data) != row.nbytes:
